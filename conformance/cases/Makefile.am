@@ -1,0 +1,1 @@
+conformance_libconformance_a_SOURCES += conformance/cases/level.h

@@ -1,0 +1,37 @@
+/* Which cases a level holds: each op's edge classes and seeded random cases. */
+#ifndef OPC_LEVEL_H
+#define OPC_LEVEL_H
+
+#include "ocl/variant.h"
+
+typedef enum { OPC_SMOKE, OPC_STANDARD, OPC_FULL, OPC_LEVELS } opc_level;
+
+extern const char *const opc_level_names[OPC_LEVELS];
+
+/* Every case runs generic on each variant that takes it. A sampled one also runs specialised. */
+typedef struct {
+    const opc_variant *variant; /* NULL if the case is not sampled */
+    bool unoptimised;           /* and a second time, with -cl-opt-disable */
+} opc_sample;
+
+/* Any status but OPC_OK stops the level, which returns it. A case may come more than once. */
+typedef opc_status (*opc_level_sink)(void *context, const opc_case *c, opc_sample sample);
+
+/* The same cases in the same order on every host. */
+opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_sink sink, void *context);
+
+/* `count` random cases of all ops, a few of them sampled: one round of a soak. */
+opc_status opc_soak_cases(uint64_t seed, int count, opc_level_sink sink, void *context);
+
+#define OPC_MAX_CLASSES 64
+
+typedef struct {
+    const char *name, *summary;
+    opc_level level;                  /* the first that holds cases of the class */
+    bool (*holds)(const opc_case *c); /* for any case of the op, from any source */
+} opc_edge_class;
+
+/* Fills in the op's classes, and returns their number. */
+int opc_edge_classes(const opc_op *op, const opc_edge_class *classes[OPC_MAX_CLASSES]);
+
+#endif

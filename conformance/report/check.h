@@ -1,0 +1,46 @@
+/* One check's outcome: a line of results.jsonl. */
+#ifndef OPC_CHECK_H
+#define OPC_CHECK_H
+
+#include <jansson.h>
+
+#include "ref/core/judge.h"
+
+typedef enum {
+    OPC_PASS,
+    OPC_FAIL,
+    OPC_CRASH,
+    OPC_TIMEOUT,
+    OPC_ERROR,
+    OPC_FLAKY,
+    OPC_SKIP,
+    OPC_OUTCOMES
+} opc_outcome;
+
+extern const char *const opc_outcome_names[OPC_OUTCOMES];
+
+/* The strings are borrowed, and may hold any bytes. Those that do not apply are NULL. */
+typedef struct {
+    const char *id, *line, *device, *variant, *build;
+    opc_outcome status;
+    const char *cause;  /* in a few words: a fault's name, a signal's, an OpenCL error's */
+    const char *reason; /* for all but a pass; it may have several lines */
+    const char *sub_groups;
+    char hash[17]; /* the start of the dense output's SHA-256; empty if there was no output */
+    double max_ulp, budget_used;
+    int64_t open;              /* elements that were not verified, since any value is right */
+    bool weak;                 /* see opc_result_is_weak() */
+    int map_width, map_height; /* as in opc_verdict; 0 if no element is wrong */
+    uint64_t map[OPC_MAP_SIDE];
+} opc_check;
+
+/* Sets `status` and all after it but `sub_groups`. A failure's reason is written into `reason`. */
+void opc_check_set_verdict(opc_check *check, const opc_result *result, const void *dense,
+                           const opc_verdict *verdict, opc_text *reason);
+
+json_t *opc_check_to_json(const opc_check *check);
+
+/* The check borrows the object's strings. */
+opc_status opc_check_from_json(const json_t *object, opc_check *check);
+
+#endif

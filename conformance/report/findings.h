@@ -1,0 +1,24 @@
+/* Failures, grouped by their likely cause. */
+#ifndef OPC_FINDINGS_H
+#define OPC_FINDINGS_H
+
+#include "conformance/report/check.h"
+
+typedef struct {
+    char name[96];   /* safe as a file name, and unique in its run: its folder is failures/NAME */
+    char title[256]; /* what the failures have in common */
+    int64_t failures;
+    opc_check first; /* the one to reduce and to show */
+} opc_finding;
+
+typedef struct {
+    int count;
+    opc_finding *item; /* the largest first */
+    json_t *strings;   /* what the checks borrow */
+} opc_findings;
+
+/* Reads the results.jsonl of a folder, which a recorder may still have open. */
+opc_status opc_findings_read(const char *dir, opc_findings *findings);
+void opc_findings_release(opc_findings *findings);
+
+#endif

@@ -1,0 +1,58 @@
+/* Takes a run's checks as they end, and gives them to the terminal, to TAP and to a folder. */
+#ifndef OPC_RECORDER_H
+#define OPC_RECORDER_H
+
+#include "conformance/report/check.h"
+
+enum { OPC_EXIT_PASS = 0, OPC_EXIT_FAIL = 1, OPC_EXIT_USAGE = 2, OPC_EXIT_UNTESTED = 77 };
+
+/* What is being run. The recorder adds the format, version, host and times to make run.json. */
+typedef struct {
+    char *const *command; /* ended by NULL */
+    uint64_t seed;
+    const char *level;     /* NULL if the cases come from elsewhere */
+    bool filtered;         /* by op, filter, variant or build; a shard is not a filter */
+    int shard, shards;     /* 1 of 1 for a whole run */
+    const char *selection; /* a hash of all cases and builds, the same for every shard of a run */
+    const char *build_options, *kernel_dir, *golden; /* NULL unless given */
+    double minutes;                                  /* of a soak, or 0 */
+    /*
+     * An array: opc_cl_describe()'s objects, with "icd" added if --icd named the driver, and for
+     * the others "name" and "type": "host". Names are unique, and are the checks' `device`.
+     */
+    json_t *devices;
+    /* An array of {"icd", "reason"}: drivers that crashed or hung when asked for devices. Any fails
+     * the run. */
+    json_t *broken_drivers;
+    int64_t checks; /* planned for this shard, those before a resume among them; 0 in a soak */
+} opc_run_info;
+
+typedef struct {
+    const char *out;      /* the results folder, or NULL */
+    const char *baseline; /* earlier results, a list of name,Status lines, or NULL */
+    bool resume, tap;
+} opc_recorder_options;
+
+typedef struct opc_recorder opc_recorder;
+
+/* Refuses a folder that holds anything, unless resuming; and resuming a different run. */
+opc_status opc_recorder_open(const opc_run_info *run, const opc_recorder_options *options,
+                             opc_recorder **out);
+
+/* Whether the run being resumed has this check already. */
+bool opc_recorder_has(const opc_recorder *recorder, const char *id, const char *device,
+                      const char *variant, const char *build);
+
+/* Fails if the check cannot be stored, as on a full disk. The folder stays readable. */
+opc_status opc_recorder_add(opc_recorder *recorder, const opc_case *c, const opc_check *check);
+
+/* A line of news, such as a soak's next seed, that does not disturb the progress bar or TAP. */
+void opc_recorder_say(opc_recorder *recorder, const char *format, ...) OPC_PRINTF(2, 3);
+
+/*
+ * Writes the reports, prints the summary with the table of op by device last, frees the recorder
+ * and returns the exit status. A run that is not `complete` never passes.
+ */
+int opc_recorder_close(opc_recorder *recorder, bool complete);
+
+#endif

@@ -1,0 +1,21 @@
+/* Cases from users' files and from the layer lists of real networks. */
+#ifndef OPC_SOURCE_H
+#define OPC_SOURCE_H
+
+#include "ref/core/case.h"
+
+/* Takes each case in turn. Any status but OPC_OK stops the source, which returns it. */
+typedef opc_status (*opc_case_sink)(void *context, const opc_case *c);
+
+/* A case line a line, with # comments. "-" is standard input. Errors name the file and line. */
+opc_status opc_read_case_file(const char *path, opc_case_sink sink, void *context);
+
+/* oneDNN's conv and resampling problem files. */
+opc_status opc_read_benchdnn(const char *path, opc_case_sink sink, void *context);
+
+/* The names that opc_network_cases() takes, ended by NULL. */
+extern const char *const opc_networks[];
+
+opc_status opc_network_cases(const char *name, opc_case_sink sink, void *context);
+
+#endif

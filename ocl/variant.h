@@ -1,0 +1,47 @@
+/* The kernel variants of each op. Nothing here calls OpenCL, so every process and build has it. */
+#ifndef OPC_VARIANT_H
+#define OPC_VARIANT_H
+
+#include "ref/core/op.h"
+
+typedef enum {
+    OPC_GENERIC,     /* shapes, types, layouts and post-ops arrive as arguments */
+    OPC_SPECIALISED, /* they are constants */
+    OPC_UNOPTIMISED, /* specialised, with -cl-opt-disable */
+    OPC_BUILDS
+} opc_build;
+
+/* "generic", "specialised" and "specialised-opt-disable". */
+extern const char *const opc_build_names[OPC_BUILDS];
+
+/* What a variant's tile runs along. */
+typedef enum {
+    OPC_TILE_BATCH,
+    OPC_TILE_CHANNELS, /* of the source; for a convolution, of one group */
+    OPC_TILE_FILTERS,  /* of one group */
+    OPC_TILE_TAPS,     /* the weights of one filter */
+    OPC_TILE_HEIGHT,   /* of the output */
+    OPC_TILE_WIDTH,
+    OPC_TILE_PIXELS, /* the output's batch times its spatial sizes */
+} opc_tile_axis;
+
+typedef struct {
+    opc_tile_axis axis;
+    int size;
+} opc_tile;
+
+typedef struct {
+    const char *name;
+    const char *cases;                /* which it takes, in words */
+    const char *example;              /* a small case that it takes, for the generators to resize */
+    bool (*takes)(const opc_case *c); /* the same on every device */
+    const opc_tile *tiles;            /* ended by a size of 0 */
+} opc_variant;
+
+/* An op's variants, `direct` first, ended by NULL. */
+const opc_variant *const *opc_variants_of(const opc_op *op);
+
+/* In any letter case; NULL if the op has none of that name. */
+const opc_variant *opc_variant_find(const opc_op *op, const char *name);
+
+#endif

@@ -1,0 +1,72 @@
+# The program links the whole convenience library; the installed one shows only opcert.h's names.
+noinst_LTLIBRARIES += ref/libref.la
+ref_libref_la_SOURCES = \
+	ref/api.c \
+	ref/core/base.c \
+	ref/core/base.h \
+	ref/core/case.c \
+	ref/core/case.h \
+	ref/core/case_line.c \
+	ref/core/fill.c \
+	ref/core/fill.h \
+	ref/core/formula.c \
+	ref/core/formula.h \
+	ref/core/judge.c \
+	ref/core/judge.h \
+	ref/core/key.c \
+	ref/core/key.h \
+	ref/core/layout.c \
+	ref/core/layout.h \
+	ref/core/op.c \
+	ref/core/op.h \
+	ref/core/poison.c \
+	ref/core/poison.h \
+	ref/core/post.c \
+	ref/core/post.h \
+	ref/core/random.h \
+	ref/core/range.c \
+	ref/core/range.h \
+	ref/core/reference.c \
+	ref/core/reference.h \
+	ref/core/scalar.c \
+	ref/core/scalar.h \
+	ref/core/sum.c \
+	ref/core/sum.h \
+	ref/core/tensor.c \
+	ref/core/tensor.h \
+	ref/core/text.c \
+	ref/core/text.h \
+	ref/core/ties.c \
+	ref/core/type.c \
+	ref/core/type.h \
+	ref/ops/binary_conv/binary_conv.c \
+	ref/ops/binary_conv/binary_conv.h \
+	ref/ops/binary_conv/scalar.c \
+	ref/ops/broadcast/broadcast.c \
+	ref/ops/broadcast/broadcast.h \
+	ref/ops/broadcast/scalar.c \
+	ref/ops/conv/conv.c \
+	ref/ops/conv/conv.h \
+	ref/ops/conv/geometry.c \
+	ref/ops/conv/scalar.c \
+	ref/ops/convert/convert.c \
+	ref/ops/eltwise/eltwise.c \
+	ref/ops/eltwise/eltwise.h \
+	ref/ops/eltwise/scalar.c \
+	ref/ops/list.h \
+	ref/ops/resample/resample.c \
+	ref/ops/resample/resample.h \
+	ref/ops/resample/scalar.c \
+	ref/ops/resample/taps.c \
+	ref/ops/resample_bwd/resample_bwd.c
+ref_libref_la_LIBADD = ref/simd/libsimd.la $(SLEEF_LIBS) $(NETTLE_LIBS) -lm
+
+lib_LTLIBRARIES = libopcert.la
+libopcert_la_SOURCES =
+libopcert_la_LIBADD = ref/libref.la
+libopcert_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols $(srcdir)/ref/opcert.sym
+EXTRA_libopcert_la_DEPENDENCIES = ref/opcert.sym
+EXTRA_DIST += ref/opcert.sym
+
+include_HEADERS = ref/opcert.h
+pkgconfig_DATA = opcert.pc

@@ -1,0 +1,272 @@
+#include "ref/core/fill.h"
+
+#include <math.h>
+
+#include "ref/core/random.h"
+
+/* The streams after the tensors' own. */
+enum { SHARED_STREAM = OPC_MAX_INPUTS, FILTER_STREAM };
+
+#define SPARSE_WEIGHTS 4
+
+typedef struct {
+    const opc_case *c;
+    const opc_tensor *tensor;
+    opc_fill_kind kind;
+    int64_t range; /* of fill=exact */
+    opc_ties ties;
+} filler;
+
+/* A float is an odd multiple of 2^-31 or 2^-15 in (-1, 1), rounded: never zero. */
+static inline uint32_t uniform(opc_type type, uint32_t random)
+{
+    switch (type) {
+    case OPC_F32: return opc_bits_from_float((float)(int32_t)(random | 1) * 0x1p-31f);
+    case OPC_F16:
+    case OPC_BF16: return opc_encode(type, (float)(int16_t)(random | 1) * 0x1p-15f);
+    default: return random;
+    }
+}
+
+/* As above, but an s32 bias stays near the size of a sum, and a factor stays away from zero. */
+static uint32_t uniform_for(const opc_tensor *tensor, uint32_t random)
+{
+    if (tensor->role == OPC_SIGNS)
+        return random & 1 ? 1 : 0xff;
+    if (tensor->role == OPC_BIAS && tensor->type == OPC_S32)
+        return (uint32_t)(int16_t)random;
+    if (tensor->role == OPC_OPERAND && tensor->use == OPC_MULTIPLIED)
+        return (random & 0x80ffffff) | 0x3f000000; /* magnitudes from 1/2 to 2 */
+    return uniform(tensor->type, random);
+}
+
+static uint32_t exact(const filler *f, uint64_t random)
+{
+    const opc_tensor *tensor = f->tensor;
+    if (tensor->role == OPC_OPERAND && tensor->use == OPC_MULTIPLIED) {
+        double sign = opc_take(&random, 2) ? -1 : 1;
+        return opc_encode(OPC_F32, ldexp(sign, (int)opc_take(&random, 3) - 1));
+    }
+    int64_t low = tensor->type == OPC_U8 ? 0 : -f->range;
+    return opc_encode(tensor->type, (double)(low + opc_take(&random, f->range - low + 1)));
+}
+
+/* The largest power of two, up to 64, whose sums stay exact and mostly fit the output's type. */
+static int64_t exact_range(const opc_case *c)
+{
+    if (!c->sums)
+        return c->small_range;
+    int64_t range = 64;
+    double terms = (double)c->terms;
+    for (; range > 1; range /= 2) {
+        double product = (double)(range * range);
+        if (terms * product <= 0x1p24 && product * sqrt(terms) <= opc_types[c->dst_type].max)
+            break;
+    }
+    return range;
+}
+
+/* A sign, all the fraction's bits from `random`, and the lowest of them set. */
+static uint32_t with_exponent(opc_type type, int exponent, uint64_t random)
+{
+    int bits = opc_types[type].precision - 1;
+    double fraction = 1 + ldexp((double)((random >> 1 & ((1u << bits) - 1)) | 1), -bits);
+    return opc_encode(type, ldexp(random & 1 ? -fraction : fraction, exponent));
+}
+
+static uint32_t sparse(const filler *f, int64_t index, uint64_t random)
+{
+    const opc_tensor *tensor = f->tensor;
+    bool chosen = true;
+    if (tensor->role == OPC_WEIGHTS || tensor->role == OPC_SIGNS) {
+        int64_t filter = opc_elements(&tensor->shape) / tensor->shape.dim[0];
+        opc_random_block places = opc_random(f->c->seed, FILTER_STREAM, (uint64_t)(index / filter));
+        chosen = false;
+        for (int i = 0; i < SPARSE_WEIGHTS; i++)
+            chosen |= opc_take(&places.v[i], filter) == index % filter;
+    }
+    if (tensor->role == OPC_SIGNS)
+        return chosen ? 0xff : 1;
+    if (!chosen)
+        return 0;
+    if (opc_is_integer(tensor->type))
+        return uniform_for(tensor, (uint32_t)random | 1);
+    uint32_t bits = with_exponent(tensor->type, -1, random);
+    /* Beside signs, nine in ten sources are positive, so that sums grow with their length. */
+    if (f->c->inputs > 1 && f->c->input[1].role == OPC_SIGNS && (random >> 32) % 10)
+        return opc_encode(tensor->type, fabs(opc_decode(tensor->type, bits)));
+    return bits;
+}
+
+static uint32_t wide_value(const filler *f, uint64_t random)
+{
+    opc_type type = f->tensor->type;
+    uint64_t high = random >> 32;
+    if (opc_is_integer(type)) {
+        int bits = 8 * opc_types[type].size;
+        int64_t value = (int64_t)opc_decode(type, (uint32_t)random);
+        return (uint32_t)opc_floor_div(value, INT64_C(1) << opc_take(&high, bits - 1));
+    }
+    bool narrow = f->c->type == OPC_F16 || f->c->dst_type == OPC_F16;
+    return with_exponent(type, (int)(narrow ? opc_take(&high, 13) - 9 : opc_take(&high, 41) - 20),
+                         random);
+}
+
+/* At a quarter of the positions all sources hold nearly one magnitude, so they often cancel. */
+static uint32_t wide(const filler *f, int64_t index, uint64_t random)
+{
+    opc_type type = f->tensor->type;
+    if (f->tensor->role != OPC_SOURCE || opc_is_integer(type))
+        return wide_value(f, random);
+    opc_random_block shared = opc_random(f->c->seed, SHARED_STREAM, (uint64_t)index / 2);
+    if (shared.v[1] % 4)
+        return wide_value(f, random);
+    uint32_t sign = (uint32_t)(random >> 2 & 1) << (8 * opc_types[type].size - 1);
+    return wide_value(f, shared.v[0]) ^ sign ^ (uint32_t)(random & 3);
+}
+
+static uint32_t special_integer(opc_type type, uint64_t random)
+{
+    double min = opc_types[type].min, max = opc_types[type].max;
+    /* The largest magnitude is the most frequent, so that sums of products grow. */
+    double most = type == OPC_U8 ? max : min;
+    const double values[] = {most,
+                             most,
+                             most,
+                             most,
+                             most,
+                             min,
+                             min + 1,
+                             max,
+                             max - 1,
+                             0,
+                             1,
+                             2,
+                             type == OPC_U8 ? 128 : -1};
+    int64_t pick = opc_take(&random, OPC_COUNT(values) + 3);
+    return pick < OPC_COUNT(values) ? opc_encode(type, values[pick]) : (uint32_t)random;
+}
+
+static uint32_t special(const filler *f, uint64_t random)
+{
+    const opc_tensor *tensor = f->tensor;
+    const opc_type_info *info = &opc_types[tensor->type];
+    if (info->integer)
+        return tensor->role == OPC_BIAS ? (uint32_t)random : special_integer(tensor->type, random);
+    double normal = ldexp(1, info->min_exponent);
+    double tiny = ldexp(normal, 1 - info->precision);
+    const double mild[] = {0, 0, tiny, normal - tiny, normal / 2, normal, 1, 0.5};
+    const double harsh[] = {INFINITY, INFINITY, NAN, info->max};
+
+    uint32_t ordinary = uniform_for(tensor, (uint32_t)random);
+    random >>= 32;
+    double sign = opc_take(&random, 2) ? -1 : 1;
+    /* One harsh term decides a whole sum, so a sum meets one about every fourth time. */
+    bool may_be_harsh =
+        tensor->role == OPC_SOURCE || opc_same_shape(&tensor->shape, &f->c->dst.shape);
+    int64_t odds = opc_min(f->c->sums ? 4 * f->c->terms : 6, 1 << 20);
+    if (may_be_harsh && tensor->role != OPC_WEIGHTS && !opc_take(&random, odds))
+        return opc_encode(tensor->type, sign * harsh[opc_take(&random, OPC_COUNT(harsh))]);
+    if (!opc_take(&random, 3))
+        return opc_encode(tensor->type, sign * mild[opc_take(&random, OPC_COUNT(mild))]);
+    return ordinary;
+}
+
+/* Source k skips k patterns after each 256, so two 8-bit sources of 65,536 hold every pair. */
+static uint32_t sweep(const filler *f, int64_t index)
+{
+    return (uint32_t)(f->c->seed + (uint64_t)(index + f->tensor->stream * (index / 256)));
+}
+
+/* Walks through every sign and exponent in turn, with a random fraction. */
+static uint32_t binades(const filler *f, int64_t index, uint64_t random)
+{
+    opc_type type = f->tensor->type;
+    if (opc_is_integer(type))
+        return wide_value(f, random);
+    int bits = opc_types[type].precision - 1;
+    return (uint32_t)sweep(f, index) << bits | ((uint32_t)random & ((1u << bits) - 1));
+}
+
+static uint32_t element(const filler *f, int64_t index, uint64_t random)
+{
+    switch (f->kind) {
+    case OPC_EXACT: return exact(f, random);
+    case OPC_TIES: return opc_tie_bits(f->c, &f->ties, f->tensor, random);
+    case OPC_SPARSE: return sparse(f, index, random);
+    case OPC_WIDE: return wide(f, index, random);
+    case OPC_SPECIAL: return special(f, random);
+    case OPC_SWEEP: return sweep(f, index);
+    case OPC_BINADES: return binades(f, index, random);
+    default: return uniform_for(f->tensor, (uint32_t)random);
+    }
+}
+
+/* Each element takes 64 random bits. */
+static void fill_any(const filler *f, void *dense, int64_t begin, int64_t end)
+{
+    opc_random_block block = {{0}};
+    for (int64_t i = begin; i < end; i++) {
+        if (i % 4 == 0 && f->kind != OPC_SWEEP)
+            block = opc_random(f->c->seed, (uint64_t)f->tensor->stream, (uint64_t)i / 4);
+        opc_store_bits(f->tensor->type, dense, i, element(f, i, block.v[i % 4]));
+    }
+}
+
+/* The common fill, made quick: each element takes only as many random bits as it has. */
+static inline __attribute__((always_inline)) void
+fill_uniform_as(opc_type type, int size, const filler *f, void *dense, int64_t begin, int64_t end)
+{
+    int per_word = 8 / size, per_block = 4 * per_word;
+    for (int64_t i = begin; i < end; i += per_block) {
+        opc_random_block block =
+            opc_random(f->c->seed, (uint64_t)f->tensor->stream, (uint64_t)(i / per_block));
+        uint32_t values[8];
+#pragma GCC unroll 32
+        for (int j = 0; j < per_block; j++) {
+            uint64_t random = block.v[j / per_word] >> (8 * size * (j % per_word));
+            opc_store_bits(type, values, j, uniform(type, (uint32_t)random));
+        }
+        if (end - i >= per_block)
+            memcpy((char *)dense + i * size, values, sizeof values);
+        else
+            memcpy((char *)dense + i * size, values, (size_t)((end - i) * size));
+    }
+}
+
+static void fill_uniform(const filler *f, void *dense, int64_t begin, int64_t end)
+{
+    switch (f->tensor->type) {
+    case OPC_F32: fill_uniform_as(OPC_F32, 4, f, dense, begin, end); break;
+    case OPC_F16: fill_uniform_as(OPC_F16, 2, f, dense, begin, end); break;
+    case OPC_BF16: fill_uniform_as(OPC_BF16, 2, f, dense, begin, end); break;
+    case OPC_S32: fill_uniform_as(OPC_S32, 4, f, dense, begin, end); break;
+    default: fill_uniform_as(OPC_U8, 1, f, dense, begin, end);
+    }
+}
+
+/* The fill that a tensor follows: some fills have nothing to say about some roles. */
+static opc_fill_kind kind_for(const opc_case *c, const opc_tensor *tensor)
+{
+    bool by_position = c->fill == OPC_SWEEP || c->fill == OPC_BINADES;
+    if ((by_position && tensor->role != OPC_SOURCE) ||
+        (tensor->role == OPC_SIGNS && c->fill != OPC_SPARSE) ||
+        (tensor->role == OPC_OPERAND && c->fill == OPC_WIDE))
+        return OPC_UNIFORM;
+    return c->fill;
+}
+
+void opc_fill_input(const opc_case *c, int input, void *dense)
+{
+    enum { CHUNK = 16384 };
+    const opc_tensor *tensor = &c->input[input];
+    filler f = {.c = c, .tensor = tensor, .kind = kind_for(c, tensor), .range = exact_range(c)};
+    if (f.kind == OPC_TIES)
+        f.ties = opc_ties_of(c);
+    bool quick =
+        f.kind == OPC_UNIFORM && (tensor->role == OPC_SOURCE || tensor->role == OPC_WEIGHTS);
+    int64_t count = opc_elements(&tensor->shape);
+#pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
+    for (int64_t begin = 0; begin < count; begin += CHUNK)
+        (quick ? fill_uniform : fill_any)(&f, dense, begin, opc_min(begin + CHUNK, count));
+}

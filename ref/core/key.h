@@ -1,0 +1,66 @@
+/* The keys of a case line. One table row drives a key's parsing, printing, help and reduction. */
+#ifndef OPC_KEY_H
+#define OPC_KEY_H
+
+#include "ref/core/post.h"
+#include "ref/core/tensor.h"
+
+#define OPC_MAX_SOURCES 8
+
+/* The largest stride, pad, dilation or halo: a product of two stays inside 64 bits. */
+#define OPC_MAX_STEP INT32_MAX
+
+typedef struct {
+    int count;
+    opc_shape item[OPC_MAX_SOURCES];
+} opc_shapes;
+
+typedef struct {
+    int count;
+    double item[OPC_MAX_SOURCES];
+} opc_numbers;
+
+/* Each kind names the C type of the field that holds the value. */
+typedef enum {
+    OPC_KEY_INT,      /* int64_t */
+    OPC_KEY_SEED,     /* uint64_t */
+    OPC_KEY_CHOICE,   /* int, or an enum */
+    OPC_KEY_SHAPE,    /* opc_shape */
+    OPC_KEY_SHAPES,   /* opc_shapes */
+    OPC_KEY_SPATIAL,  /* opc_shape: a number for each spatial axis, or one for all */
+    OPC_KEY_SPATIALS, /* opc_shapes: a list of those */
+    OPC_KEY_NUMBERS,  /* opc_numbers */
+    OPC_KEY_POST,     /* opc_chain */
+} opc_key_kind;
+
+typedef struct {
+    const char *name;
+    opc_key_kind kind;
+    size_t offset; /* of the field, in opc_case */
+    const char *help;
+    /* The default: a value as text, or the name of the key to copy. With neither, it is required.
+     */
+    const char *fallback, *follows;
+    /* Choices, in the order of their numbers, ended by NULL. Other names follow after spaces. */
+    const char *const *choices;
+    int64_t min, max;  /* of an integer, or of each number of a spatial key */
+    bool always_shown; /* in the canonical line, even when it has its default */
+} opc_key;
+
+/* `text` is lower case, and is cut up. */
+opc_status opc_key_parse(const opc_key *key, char *text, void *field);
+void opc_text_add_key(opc_text *text, const opc_key *key, const void *field);
+
+/* The canonical name of each choice, joined by `separator`. */
+void opc_text_add_choices(opc_text *text, const opc_key *key, const char *separator);
+
+/* A spatial key's number for spatial axis `axis` of `axes`. A list lines up with the last axes. */
+static inline int64_t opc_spatial(const opc_shape *value, int axes, int axis)
+{
+    return value->dim[value->rank == 1 ? 0 : value->rank - axes + axis];
+}
+
+/* Checks a spatial key's length against the tensor, and makes equal numbers one. */
+opc_status opc_fit_spatial(const char *name, opc_shape *value, const opc_shape *tensor);
+
+#endif

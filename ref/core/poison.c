@@ -1,0 +1,59 @@
+#include "ref/core/poison.h"
+
+#include <stdlib.h>
+
+#include "ref/core/judge.h"
+#include "ref/core/layout.h"
+
+static uint32_t repeated(opc_type type, int byte)
+{
+    return (uint32_t)(byte & 0xff) * 0x01010101u >> (32 - 8 * opc_types[type].size);
+}
+
+uint32_t opc_initial_bits(const opc_result *result, int64_t index)
+{
+    opc_type type = result->c.dst_type;
+    if (result->prior)
+        return opc_load_bits(type, result->prior, index);
+    uint32_t poison = repeated(type, opc_output_poison(type));
+    return opc_accepts(result, index, poison) ? repeated(type, ~opc_output_poison(type)) : poison;
+}
+
+/* Writes over a dense buffer of poison. A quick test leaves few elements to look at closely. */
+static void replace_accepted(const opc_result *result, void *dense)
+{
+    opc_type type = result->c.dst_type;
+    const void *lo = opc_result_lo(result), *hi = opc_result_hi(result);
+    uint32_t poison = repeated(type, opc_output_poison(type));
+    int64_t place = opc_ordinal(type, poison);
+    int64_t infinity =
+        opc_is_integer(type) ? INT64_MAX : opc_ordinal(type, opc_encode(type, INFINITY));
+    int64_t count = opc_elements(&result->c.dst.shape);
+#pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
+    for (int64_t i = 0; i < count; i++) {
+        int64_t from = opc_ordinal(type, opc_load_bits(type, lo, i));
+        int64_t to = opc_ordinal(type, opc_load_bits(type, hi, i));
+        if (((from <= place) & (place <= to)) | (to > infinity))
+            opc_store_bits(type, dense, i, opc_initial_bits(result, i));
+    }
+}
+
+opc_status opc_initial_output(const opc_result *result, void *packed)
+{
+    const opc_tensor *dst = &result->c.dst;
+    memset(packed, opc_output_poison(dst->type), opc_packed_size(dst));
+    if (result->prior) {
+        opc_scatter(dst, result->prior, packed);
+    } else if (opc_is_dense(dst)) {
+        replace_accepted(result, packed);
+    } else {
+        void *dense = opc_alloc(opc_bytes(dst));
+        if (!dense)
+            return opc_no_memory();
+        memset(dense, opc_output_poison(dst->type), opc_bytes(dst));
+        replace_accepted(result, dense);
+        opc_scatter(dst, dense, packed);
+        free(dense);
+    }
+    return OPC_OK;
+}

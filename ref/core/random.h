@@ -1,0 +1,25 @@
+/* Counter-based random bits: each depends on its seed, stream and position alone. */
+#ifndef OPC_RANDOM_H
+#define OPC_RANDOM_H
+
+#include <Random123/philox.h>
+#include <stdint.h>
+
+typedef philox4x64_ctr_t opc_random_block; /* .v[0] to .v[3] */
+
+static inline opc_random_block opc_random(uint64_t seed, uint64_t stream, uint64_t position)
+{
+    philox4x64_ctr_t counter = {{position, 0, 0, 0}};
+    philox4x64_key_t key = {{seed, stream}};
+    return philox4x64(counter, key);
+}
+
+/* Uses up some of `bits` for a number from 0 to count - 1. */
+static inline int64_t opc_take(uint64_t *bits, int64_t count)
+{
+    int64_t value = (int64_t)(*bits % (uint64_t)count);
+    *bits /= (uint64_t)count;
+    return value;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * Interval arithmetic over what an OpenCL device may compute in f32. docs/tolerances.md derives it.
+ *
+ * A range has three forms: [lo, hi]; NaN at both ends, where the result must be a NaN; and open,
+ * -Inf to +Inf, where it may be anything, NaN included. What depends on an open value is open.
+ * The ends are f32 values, except after a product or a sum: there they also hold the unrounded
+ * result, which a fused addition would see.
+ */
+#ifndef OPC_RANGE_H
+#define OPC_RANGE_H
+
+#include <math.h>
+
+#include "ref/core/formula.h"
+
+/* What a device is allowed. All false is a full-profile device with IEEE 754 arithmetic. */
+typedef struct {
+    bool flushes;         /* f32 subnormals may become zero, going in or out of arithmetic */
+    bool truncates;       /* rounds toward zero */
+    bool finite_only;     /* has no Inf or NaN */
+    bool embedded;        /* the embedded profile's ULP limits */
+    bool f32_coordinates; /* linear resampling may compute its coordinates in f32 */
+} opc_model;
+
+static inline opc_model opc_profile_model(opc_profile profile)
+{
+    bool portable = profile == OPC_PORTABLE;
+    return (opc_model){.flushes = portable, .f32_coordinates = portable};
+}
+
+typedef struct {
+    double lo, hi;
+} opc_range;
+
+#define OPC_OPEN ((opc_range){-INFINITY, INFINITY})
+
+static inline bool opc_is_open(opc_range r)
+{
+    return r.lo == -INFINITY && r.hi == INFINITY;
+}
+
+/* The largest relative error of one rounding. */
+static inline double opc_unit_roundoff(const opc_model *model)
+{
+    return model->truncates ? 0x1p-23 : 0x1p-24;
+}
+
+/* The limit for a primitive, with a margin for SLEEF's own error in f64. */
+static inline double opc_ulps(opc_primitive primitive, const opc_model *model)
+{
+    const opc_primitive_info *info = &opc_primitives[primitive];
+    return (model->embedded ? info->embedded_ulps : info->full_ulps) * (1 + 0x1p-24);
+}
+
+/* A number together with a NaN is open. */
+opc_range opc_hull(opc_range a, opc_range b);
+
+/* Rounds both ends to f32. */
+opc_range opc_rounded(opc_range r, const opc_model *model);
+
+/* Both the range and its rounding. */
+opc_range opc_fusable(opc_range r, const opc_model *model);
+
+opc_range opc_formula_range(const opc_formula *formula, const opc_range variable[OPC_VARIABLES],
+                            const opc_model *model, bool away);
+
+#endif

@@ -1,0 +1,191 @@
+#include "ref/core/reference.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "ref/core/fill.h"
+#include "ref/core/scalar.h"
+
+static opc_status check_signs(const opc_tensor *tensor, const int8_t *signs)
+{
+    int64_t count = opc_elements(&tensor->shape);
+    for (int64_t i = 0; i < count; i++)
+        if (signs[i] != 1 && signs[i] != -1)
+            return opc_fail("%s holds %d at position %" PRId64 ", but each must be 1 or -1",
+                            tensor->name, signs[i], i);
+    return OPC_OK;
+}
+
+static opc_status make_input(const opc_case *c, int i, const void *given, opc_inputs *inputs)
+{
+    if (given) {
+        inputs->data[i] = given;
+        inputs->generated = false;
+        return c->input[i].role == OPC_SIGNS ? check_signs(&c->input[i], given) : OPC_OK;
+    }
+    inputs->data[i] = inputs->owned[i] = opc_alloc(opc_bytes(&c->input[i]));
+    if (!inputs->owned[i])
+        return opc_no_memory();
+    opc_fill_input(c, i, inputs->owned[i]);
+    return OPC_OK;
+}
+
+opc_status opc_inputs_make(const opc_case *c, const void *const *given, opc_inputs *inputs)
+{
+    *inputs = (opc_inputs){.generated = true};
+    opc_status status = OPC_OK;
+    for (int i = 0; i < c->inputs && status == OPC_OK; i++)
+        status = make_input(c, i, given ? given[i] : NULL, inputs);
+    if (status != OPC_OK)
+        opc_inputs_release(inputs);
+    return status;
+}
+
+void opc_inputs_release(opc_inputs *inputs)
+{
+    for (int i = 0; i < OPC_MAX_INPUTS; i++)
+        free(inputs->owned[i]);
+    *inputs = (opc_inputs){0};
+}
+
+opc_result *opc_result_new(const opc_case *c, const opc_model *model, bool generated)
+{
+    opc_result *result = malloc(sizeof *result);
+    if (result)
+        *result = (opc_result){.c = *c, .model = *model, .generated = generated};
+    return result;
+}
+
+void opc_result_free(opc_result *result)
+{
+    if (!result)
+        return;
+    free(result->expected);
+    free(result->lo);
+    free(result->hi);
+    free(result->prior);
+    free(result);
+}
+
+static opc_status allocate_once(const opc_result *result, void **array)
+{
+    if (!*array)
+        *array = opc_alloc(opc_bytes(&result->c.dst));
+    return *array ? OPC_OK : opc_no_memory();
+}
+
+opc_status opc_result_add_bounds(opc_result *result)
+{
+    OPC_TRY(allocate_once(result, &result->lo));
+    return allocate_once(result, &result->hi);
+}
+
+static opc_status start_job(const opc_result *result, const opc_inputs *inputs, opc_job *job)
+{
+    *job = (opc_job){.c = &result->c, .input = inputs->data, .model = result->model, .sharp = true};
+    return job->c->op->prepare ? job->c->op->prepare(job) : OPC_OK;
+}
+
+static opc_status run_scalar(const opc_job *job)
+{
+    opc_result *result = job->result;
+    OPC_TRY(opc_result_add_bounds(result));
+    opc_type type = job->c->dst_type;
+    int64_t count = opc_elements(&job->c->dst.shape);
+#pragma omp parallel for schedule(static) if (opc_case_work(job->c) > OPC_THREAD_WORK)
+    for (int64_t i = 0; i < count; i++) {
+        opc_answer answer = opc_scalar_answer(job, i);
+        opc_store_bits(type, result->expected, i, answer.expected);
+        opc_store_bits(type, result->lo, i, answer.lo);
+        opc_store_bits(type, result->hi, i, answer.hi);
+    }
+    return OPC_OK;
+}
+
+opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, const opc_tier *tier)
+{
+    const opc_case *c = &result->c;
+    OPC_TRY(allocate_once(result, &result->expected));
+    if (c->prior >= 0) {
+        OPC_TRY(allocate_once(result, &result->prior));
+        memcpy(result->prior, inputs->data[c->prior], opc_bytes(&c->dst));
+    }
+    opc_job job;
+    opc_status status = start_job(result, inputs, &job);
+    job.result = result;
+    if (status == OPC_OK)
+        status = tier ? tier->run(&job) : run_scalar(&job);
+    free(job.state);
+    return status;
+}
+
+opc_status opc_compute(const opc_case *c, const opc_inputs *inputs, const opc_model *model,
+                       const opc_tier *tier, opc_result **out)
+{
+    opc_result *result = opc_result_new(c, model, inputs->generated);
+    opc_status status = result ? opc_result_compute(result, inputs, tier) : opc_no_memory();
+    if (status != OPC_OK) {
+        opc_result_free(result);
+        result = NULL;
+    }
+    *out = result;
+    return status;
+}
+
+const void *opc_result_expected(const opc_result *result)
+{
+    return result->expected;
+}
+
+const void *opc_result_lo(const opc_result *result)
+{
+    return result->lo ? result->lo : result->expected;
+}
+
+const void *opc_result_hi(const opc_result *result)
+{
+    return result->hi ? result->hi : result->expected;
+}
+
+bool opc_result_is_exact(const opc_result *result)
+{
+    size_t bytes = opc_bytes(&result->c.dst);
+    return !result->lo || (!memcmp(result->lo, result->expected, bytes) &&
+                           !memcmp(result->hi, result->expected, bytes));
+}
+
+static bool has_answer(const opc_result *result, int64_t index, opc_answer answer)
+{
+    opc_type type = result->c.dst_type;
+    return opc_load_bits(type, result->expected, index) == answer.expected &&
+           opc_load_bits(type, opc_result_lo(result), index) == answer.lo &&
+           opc_load_bits(type, opc_result_hi(result), index) == answer.hi;
+}
+
+int64_t opc_result_difference(const opc_result *a, const opc_result *b)
+{
+    size_t bytes = opc_bytes(&a->c.dst);
+    const void *lo = opc_result_lo(b), *hi = opc_result_hi(b);
+    if (!memcmp(a->expected, b->expected, bytes) && !memcmp(opc_result_lo(a), lo, bytes) &&
+        !memcmp(opc_result_hi(a), hi, bytes))
+        return -1;
+    opc_type type = a->c.dst_type;
+    int64_t i = 0;
+    while (has_answer(a, i,
+                      (opc_answer){opc_load_bits(type, b->expected, i), opc_load_bits(type, lo, i),
+                                   opc_load_bits(type, hi, i)}))
+        i++;
+    return i;
+}
+
+opc_status opc_result_confirm(const opc_result *result, const opc_inputs *inputs,
+                              const int64_t *indices, int count, bool *agrees)
+{
+    opc_job job;
+    opc_status status = start_job(result, inputs, &job);
+    *agrees = status == OPC_OK;
+    for (int i = 0; i < count && *agrees; i++)
+        *agrees = has_answer(result, indices[i], opc_scalar_answer(&job, indices[i]));
+    free(job.state);
+    return status;
+}

@@ -1,0 +1,81 @@
+/* What resample and its transpose share: keys, coordinates, and the taps of each axis. */
+#ifndef OPC_RESAMPLE_H
+#define OPC_RESAMPLE_H
+
+#include "ref/core/op.h"
+#include "ref/core/sum.h"
+
+/* Keeps the numerator of a coordinate, and twice that, inside 64 bits. */
+#define OPC_MAX_RESAMPLED (INT64_C(1) << 30)
+
+typedef enum { OPC_NEAREST, OPC_LINEAR } opc_resample_mode;
+typedef enum { OPC_HALF_PIXEL, OPC_ALIGN_CORNERS, OPC_ASYMMETRIC } opc_coords;
+typedef enum { OPC_ROUND_UP, OPC_ROUND_DOWN, OPC_FLOOR, OPC_CEIL } opc_nearest;
+
+typedef struct {
+    opc_shape src, dst;
+    opc_resample_mode mode;
+    opc_coords coords;
+    opc_nearest nearest;
+} opc_resample_params;
+
+static inline const opc_resample_params *opc_resample_of(const opc_case *c)
+{
+    return (const opc_resample_params *)c->params;
+}
+
+extern const opc_key opc_resample_keys[];
+
+/* Validates the keys, and declares src and dst. */
+opc_status opc_resample_check_shapes(opc_case *c);
+
+/* Forward output o of `out` reads coordinate (slope * o + offset) / denominator of `in`. */
+typedef struct {
+    int64_t slope, offset, denominator;
+} opc_coordinate;
+
+opc_coordinate opc_resample_coordinate(opc_coords coords, int64_t in, int64_t out);
+int64_t opc_resample_nearest(const opc_resample_params *p, int64_t in, int64_t out, int64_t o);
+
+typedef struct {
+    int64_t index; /* along the axis of src */
+    double weight; /* 0 for a tap that only an inexact coordinate reads */
+    double most;   /* the weight, plus how far a device's may be from it */
+} opc_tap;
+
+/*
+ * The state of every job but a forward nearest one. Axes are depth, height and width; position i of
+ * dst along an axis has taps first[axis][i] up to first[axis][i + 1].
+ */
+typedef struct {
+    const int64_t *first[3];
+    const opc_tap *taps[3];
+    bool fragile; /* a device may give some tap a weight of zero or less */
+} opc_tap_table;
+
+opc_status opc_resample_make_taps(opc_job *job, bool transposed);
+
+/* Inf and NaN decide the result alone, unless a device may not read them: then it is open. */
+static inline double opc_resample_magnitude(double x, const opc_tap_table *table)
+{
+    return isfinite(x) || table->fragile ? fabs(x) : 0;
+}
+
+/* Three sums over an output's taps: of weight * x, weight * magnitude and most * magnitude. */
+typedef struct {
+    double sum, total, most;
+} opc_blend;
+
+/* The error of a blend of `terms` taps is (most - total) + most * gamma + underflow. */
+typedef struct {
+    double gamma, underflow;
+} opc_blend_bound;
+
+opc_blend_bound opc_resample_bound(const opc_job *job, int64_t terms);
+
+/* The scalar reference of a job that has taps. */
+opc_element opc_resample_blend(const opc_job *job, const int64_t *at);
+
+opc_element opc_resample_scalar(const opc_job *job, const int64_t *at);
+
+#endif

@@ -1,0 +1,60 @@
+/* dst[n, c, z, y, x] = sum over each axis's taps of their weights times src, x innermost. */
+#include "ref/ops/resample/resample.h"
+
+/* The sums over `axis` and those after it. `offset` is src's dense position up to that axis. */
+static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64_t *position,
+                            int axis, int64_t offset)
+{
+    const opc_tap_table *table = job->state;
+    if (axis == 3) {
+        double x = opc_load(job->c->type, job->input[0], offset);
+        double magnitude = opc_resample_magnitude(x, table);
+        return (opc_blend){x, magnitude, magnitude};
+    }
+    opc_blend blend = {0};
+    const int64_t *first = table->first[axis] + position[axis];
+    for (const opc_tap *tap = table->taps[axis] + first[0]; tap < table->taps[axis] + first[1];
+         tap++) {
+        opc_blend inner =
+            blend_from(job, size, position, axis + 1, offset * size[axis] + tap->index);
+        if (tap->weight > 0)
+            blend.sum += tap->weight * inner.sum;
+        blend.total += tap->weight * inner.total;
+        blend.most += tap->most * inner.most;
+        /* Wrapping as it goes keeps an integer sum exact in f64, however long it is. */
+        if (job->c->integer)
+            blend.sum = (int32_t)(uint32_t)(int64_t)blend.sum;
+    }
+    return blend;
+}
+
+opc_element opc_resample_blend(const opc_job *job, const int64_t *at)
+{
+    const opc_shape *src = &opc_resample_of(job->c)->src;
+    const opc_tap_table *table = job->state;
+    int64_t size[3], position[3] = {0}, terms = 1;
+    opc_spatial_sizes(src, size);
+    for (int axis = 2; axis < src->rank; axis++)
+        position[axis + 3 - src->rank] = at[axis];
+    for (int axis = 0; axis < 3; axis++)
+        terms *= table->first[axis][position[axis] + 1] - table->first[axis][position[axis]];
+
+    opc_blend blend = blend_from(job, size, position, 0, at[0] * src->dim[1] + at[1]);
+    bool copied = terms == 1 && blend.most == blend.total && !job->model.flushes;
+    if (job->sharp || copied || blend.most == 0)
+        return opc_exactly(blend.sum);
+    opc_blend_bound bound = opc_resample_bound(job, terms);
+    double error = (blend.most - blend.total) + blend.most * bound.gamma + bound.underflow;
+    return (opc_element){blend.sum, opc_sum_range(blend.sum, blend.total, error)};
+}
+
+opc_element opc_resample_scalar(const opc_job *job, const int64_t *at)
+{
+    const opc_resample_params *p = opc_resample_of(job->c);
+    if (p->mode == OPC_LINEAR)
+        return opc_resample_blend(job, at);
+    int64_t from[OPC_MAX_RANK] = {at[0], at[1]};
+    for (int axis = 2; axis < p->src.rank; axis++)
+        from[axis] = opc_resample_nearest(p, p->src.dim[axis], p->dst.dim[axis], at[axis]);
+    return opc_input_element(job, 0, opc_dense_index(&p->src, from));
+}

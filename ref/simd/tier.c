@@ -1,0 +1,32 @@
+#include "ref/simd/tier.h"
+
+int opc_host_tiers(const opc_tier *tiers[OPC_MAX_TIERS])
+{
+    tiers[0] = NULL;
+    return 0;
+}
+
+const opc_tier *opc_best_tier(void)
+{
+    const opc_tier *tiers[OPC_MAX_TIERS];
+    int count = opc_host_tiers(tiers);
+    return count ? tiers[count - 1] : NULL;
+}
+
+opc_status opc_tier_find(const char *device, const opc_tier **tier)
+{
+    *tier = strcasecmp(device, "cpu") ? NULL : opc_best_tier();
+    if (!strcasecmp(device, "cpu") || !strcasecmp(device, "scalar"))
+        return OPC_OK;
+    const opc_tier *tiers[OPC_MAX_TIERS];
+    char buffer[128];
+    opc_text names = opc_text_over(buffer, sizeof buffer);
+    for (int i = 0, count = opc_host_tiers(tiers); i < count; i++) {
+        if (!strncasecmp(device, "cpu:", 4) && !strcasecmp(device + 4, tiers[i]->name)) {
+            *tier = tiers[i];
+            return OPC_OK;
+        }
+        opc_text_add(&names, ", cpu:%s", tiers[i]->name);
+    }
+    return opc_fail("this processor has no device '%s'; it has scalar, cpu%s", device, buffer);
+}
