@@ -29,6 +29,7 @@ UNIT_TESTS =
 PROGRAM_TESTS =
 DRIVER_TESTS =
 
+include tools/Makefile.am
 include ref/Makefile.am
 include ref/simd/Makefile.am
 include ref/tests/Makefile.am
@@ -37,7 +38,6 @@ include ocl/Makefile.am
 include conformance/Makefile.am
 include conformance/cases/Makefile.am
 include conformance/report/Makefile.am
-include tools/Makefile.am
 include crosscheck/Makefile.am
 include mutants/Makefile.am
 include bench/Makefile.am
