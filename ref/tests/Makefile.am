@@ -1,6 +1,15 @@
 check_LIBRARIES += ref/tests/libsupport.a
-ref_tests_libsupport_a_SOURCES = ref/tests/support.c ref/tests/support.h
+ref_tests_libsupport_a_SOURCES = \
+	ref/tests/guarded.c \
+	ref/tests/guarded.h \
+	ref/tests/known.c \
+	ref/tests/known.h \
+	ref/tests/support.c \
+	ref/tests/support.h
+EXTRA_DIST += ref/tests/known_answers.json
 
 UNIT_TESTS += ref/tests/ref.check
-ref_tests_ref_check_SOURCES = ref/tests/case_line.c
+ref_tests_ref_check_SOURCES = \
+	ref/tests/case_line.c \
+	ref/tests/known_answers.c
 ref_tests_ref_check_LDADD = $(TEST_LIBS)
