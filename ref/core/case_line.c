@@ -12,7 +12,7 @@ static opc_status parse_value(opc_case *c, const opc_key *key, const char *value
     char scratch[OPC_MAX_LINE + 1];
     memcpy(scratch, value, strlen(value) + 1);
     if (opc_key_parse(key, scratch, (char *)c + key->offset) != OPC_OK)
-        return opc_fail("%s=%s: %s", key->name, value, opc_error());
+        return opc_fail("%s=%.200s: %s", key->name, value, opc_error());
     return OPC_OK;
 }
 

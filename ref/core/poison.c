@@ -16,7 +16,16 @@ uint32_t opc_initial_bits(const opc_result *result, int64_t index)
     if (result->prior)
         return opc_load_bits(type, result->prior, index);
     uint32_t poison = repeated(type, opc_output_poison(type));
-    return opc_accepts(result, index, poison) ? repeated(type, ~opc_output_poison(type)) : poison;
+    if (!opc_accepts(result, index, poison))
+        return poison;
+    uint32_t complement = repeated(type, ~opc_output_poison(type));
+    if (!opc_accepts(result, index, complement))
+        return complement;
+    /* An interval that holds both, and is not open, lacks NaN or an end of its integer type. */
+    if (!opc_is_integer(type))
+        return opc_encode(type, NAN);
+    uint32_t least = opc_encode(type, opc_types[type].min);
+    return opc_accepts(result, index, least) ? opc_encode(type, opc_types[type].max) : least;
 }
 
 /* Writes over a dense buffer of poison. A quick test leaves few elements to look at closely. */

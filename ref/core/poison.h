@@ -5,8 +5,8 @@
 #include "ref/core/reference.h"
 
 /*
- * What a `sum` step adds to, or else poison. Where the poison would be a right answer its
- * complement stands in, so that an element which is never written cannot pass.
+ * What a `sum` step adds to, or else poison. Where the poison would be a right answer a
+ * wrong one stands in, so that an element which is never written cannot pass.
  */
 uint32_t opc_initial_bits(const opc_result *result, int64_t index);
 

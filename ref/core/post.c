@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define SOFTPLUS "max(x, 0) + log1p(exp(-abs(x)))"
+/* The second operand takes over where exp overflows. It is max(|x|, 88), but keeps a NaN. */
+#define TEXTBOOK_SOFTPLUS "min(log(1 + exp(x)), abs(x) + max(88 - abs(x), 0))"
 #define HARDSIGMOID "min(max(x / 6 + 0.5, 0), 1)"
 #define GELU_CUBIC "(x + 0.044715 * x * x * x)"
 
@@ -26,12 +28,12 @@ const opc_post_info opc_posts[] = {
      false},
     {"tanh", OPC_POST_UNARY, 0, "tanh(x)", NULL, false},
     {"elu", OPC_POST_UNARY, 1, "x > 0 ? x : A * expm1(x)", "x > 0 ? x : A * (exp(x) - 1)", false},
-    {"softplus", OPC_POST_UNARY, 0, SOFTPLUS, "max(x, 0) + log(1 + exp(-abs(x)))", false},
+    {"softplus", OPC_POST_UNARY, 0, SOFTPLUS, TEXTBOOK_SOFTPLUS, false},
     {"swish", OPC_POST_UNARY, 1, "x * (exp(min(A * x, 0)) / (1 + exp(-abs(A * x))))",
      "x * (1 / (1 + exp(-(A * x))))", false},
     {"mish", OPC_POST_UNARY, 0, "x * tanh(" SOFTPLUS ")", "x * tanh(log(1 + exp(x)))", false},
-    {"hardsigmoid", OPC_POST_UNARY, 0, HARDSIGMOID, NULL, true},
-    {"hardswish", OPC_POST_UNARY, 0, "x * " HARDSIGMOID, NULL, false},
+    {"hardsigmoid", OPC_POST_UNARY, 0, HARDSIGMOID, "min(max((x + 3) / 6, 0), 1)", true},
+    {"hardswish", OPC_POST_UNARY, 0, "x * " HARDSIGMOID, "x * min(max(x + 3, 0), 6) / 6", false},
     {"gelu_erf", OPC_POST_UNARY, 0, "0.5 * x * erfc(-x * 0.7071067811865476)",
      "0.5 * x * (1 + erf(x * 0.7071067811865476))", false},
     {"gelu_tanh", OPC_POST_UNARY, 0, "x / (1 + exp(-1.5957691216057308 * " GELU_CUBIC "))",

@@ -24,6 +24,11 @@ static bool is_point(opc_range r)
     return r.lo == r.hi;
 }
 
+static bool is_unit(opc_range r)
+{
+    return is_point(r) && fabs(r.lo) == 1;
+}
+
 static bool holds_zero(opc_range r)
 {
     return r.lo <= 0 && r.hi >= 0;
@@ -107,6 +112,9 @@ static opc_range magnitude(opc_range r)
 /* The f32 values within `ulps` of a true result in y. */
 static opc_range within_ulps(opc_range y, double ulps, const opc_model *model)
 {
+    /* Rounding toward zero ends at FLT_MAX, also where the result overflows f64. */
+    if (model->truncates)
+        y = (opc_range){lower(y.lo, DBL_MAX), higher(y.hi, -DBL_MAX)};
     /* A result just inside the next binade has twice the ULP, and may reach further out. */
     double below = y.lo > 0 ? lower(ulp(y.hi), 2 * ulp(y.lo)) : ulp(y.lo);
     double above = y.hi < 0 ? lower(ulp(y.lo), 2 * ulp(y.hi)) : ulp(y.hi);
@@ -140,6 +148,8 @@ static opc_range with_extremes(opc_primitive f, opc_range x, opc_range y)
 
 static opc_range apply1(opc_primitive f, opc_range x, const opc_model *model, bool away)
 {
+    if (opc_is_open(x))
+        return x;
     if (f == OPC_NEG)
         return negated(x);
     if (f == OPC_ABS)
@@ -211,9 +221,10 @@ static opc_range powered(opc_range x, opc_range y, const opc_model *model)
 
 static opc_range apply2(opc_primitive f, opc_range x, opc_range y, const opc_model *model)
 {
-    bool additive = f == OPC_ADD || f == OPC_SUB;
-    x = flushed(additive ? x : opc_rounded(x, model), model);
-    y = flushed(additive ? y : opc_rounded(y, model), model);
+    /* A compiler may drop a factor of 1 or -1, and then fuse across the place where it stood. */
+    bool fuses = f == OPC_ADD || f == OPC_SUB || (f == OPC_MUL && (is_unit(x) || is_unit(y)));
+    x = flushed(fuses ? x : opc_rounded(x, model), model);
+    y = flushed(fuses ? y : opc_rounded(y, model), model);
     if (opc_is_open(x) || opc_is_open(y))
         return OPC_OPEN;
     switch (f) {

@@ -61,8 +61,8 @@ int64_t opc_conv_source_index(const opc_case *c, const int64_t *at, int64_t tap)
 /* A float conv that is not sharp has one of these for each filter, as its job's state. */
 typedef struct {
     double gamma, underflow;
-    bool
-        fragile; /* skipping a padded tap, or flushing a factor, can turn Inf or NaN into another */
+    /* Skipping a padded tap, or flushing a factor, can turn Inf or NaN into something else. */
+    bool fragile;
 } opc_filter_bound;
 
 /*

@@ -50,6 +50,8 @@ static int forward_taps(const opc_job *job, int64_t in, int64_t out, int64_t o,
     bool strays = job->model.f32_coordinates && in != out;
     if (strays)
         slack += 8 * u * (fabs((double)n / (double)d) + 1);
+    if (slack >= 1) /* the coordinate may miss even the neighbouring taps: the result is open */
+        slack = INFINITY;
 
     const double weights[MAX_TAPS] = {0, (double)(d - rest) / (double)d, (double)rest / (double)d,
                                       0};
