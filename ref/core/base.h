@@ -35,6 +35,16 @@ void opc_set_error(const char *format, ...) OPC_PRINTF(1, 2);
 /* Memory aligned for every tier, to be released with free(). */
 void *opc_alloc(size_t bytes);
 
+/*
+ * Rounds to the nearest f32. A cast will not do: when gcc 12 vectorises two conversions to float
+ * and back, it removes them.
+ */
+static inline double opc_to_f32(double x)
+{
+    volatile float rounded = (float)x;
+    return rounded;
+}
+
 static inline int64_t opc_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;

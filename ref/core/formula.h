@@ -64,11 +64,11 @@ typedef struct {
 extern const opc_primitive_info opc_primitives[OPC_PRIMITIVES];
 
 typedef struct {
-    int length;
     struct {
         opc_primitive primitive;
         double number;
     } code[32];
+    int length;
     bool negative_only; /* written "x > 0 ? x : ...": the code is the part after the colon */
     bool sharp;         /* at most one rounding, and a correct one: f32 and f64 agree */
     bool adds, multiplies;

@@ -33,13 +33,12 @@ typedef enum {
     OPC_KEY_POST,     /* opc_chain */
 } opc_key_kind;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order rows are read */
     const char *name;
     opc_key_kind kind;
     size_t offset; /* of the field, in opc_case */
     const char *help;
-    /* The default: a value as text, or the name of the key to copy. With neither, it is required.
-     */
+    /* The default: a value as text, or the name of the key to copy. A required key has neither. */
     const char *fallback, *follows;
     /* Choices, in the order of their numbers, ended by NULL. Other names follow after spaces. */
     const char *const *choices;

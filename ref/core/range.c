@@ -58,8 +58,8 @@ static double ulp(double x)
 
 static double ceil_f32(double x)
 {
-    double nearest = (float)x;
-    return nearest < x ? (float)(nearest + ulp(x)) : nearest;
+    double nearest = opc_to_f32(x);
+    return nearest < x ? opc_to_f32(nearest + ulp(x)) : nearest;
 }
 
 static double floor_f32(double x)
@@ -76,7 +76,7 @@ static double toward_zero(double x)
 
 opc_range opc_rounded(opc_range r, const opc_model *model)
 {
-    opc_range nearest = {(float)r.lo, (float)r.hi};
+    opc_range nearest = {opc_to_f32(r.lo), opc_to_f32(r.hi)};
     if (model->truncates)
         nearest = opc_hull(nearest, (opc_range){toward_zero(r.lo), toward_zero(r.hi)});
     if (model->finite_only && !(fabs(nearest.lo) <= FLT_MAX && fabs(nearest.hi) <= FLT_MAX))
@@ -257,7 +257,8 @@ static opc_range run_code(const opc_formula *formula, const opc_range variable[O
     for (int i = 0; i < formula->length; i++) {
         opc_primitive f = formula->code[i].primitive;
         if (f <= OPC_NUMBER) {
-            stack[++top] = f == OPC_NUMBER ? point((float)formula->code[i].number) : variable[f];
+            stack[++top] =
+                f == OPC_NUMBER ? point(opc_to_f32(formula->code[i].number)) : variable[f];
         } else if (f < OPC_ADD) {
             assert(top >= 0);
             stack[top] = apply1(f, stack[top], model, away);

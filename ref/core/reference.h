@@ -44,8 +44,7 @@ bool opc_result_is_exact(const opc_result *result);
 /* The first element whose value or interval differs in any bit, or -1. */
 int64_t opc_result_difference(const opc_result *a, const opc_result *b);
 
-/* Recomputes some elements with the scalar code; `agrees` says whether the result has their bits.
- */
+/* Recomputes some elements with the scalar code; `agrees` if the result has their bits. */
 opc_status opc_result_confirm(const opc_result *result, const opc_inputs *inputs,
                               const int64_t *indices, int count, bool *agrees);
 

@@ -43,7 +43,7 @@ static opc_element converted(const opc_job *job, opc_element e, bool integer)
 {
     opc_type type = job->c->dst_type;
     if (!integer || !opc_is_integer(type)) {
-        e.value = (float)e.value;
+        e.value = opc_to_f32(e.value);
         e.range = opc_rounded(e.range, &job->model);
     }
     if (opc_is_integer(type))
@@ -56,7 +56,7 @@ static opc_element converted(const opc_job *job, opc_element e, bool integer)
 static opc_element as_operand(const opc_job *job, opc_element e, bool integer)
 {
     e.range = integer ? opc_rounded(e.range, &job->model) : opc_fusable(e.range, &job->model);
-    e.value = (float)e.value;
+    e.value = opc_to_f32(e.value);
     return e;
 }
 
@@ -79,7 +79,7 @@ static opc_element apply_step(const opc_job *job, const opc_post *step, opc_elem
     const double values[] = {x.value, t.value, step->a, step->b};
     const opc_range ranges[] = {x.range, t.range, {step->a, step->a}, {step->b, step->b}};
 
-    opc_element y = opc_exactly((float)opc_formula_value(formula, values, away));
+    opc_element y = opc_exactly(opc_to_f32(opc_formula_value(formula, values, away)));
     y.range = opc_hull(y.range, opc_formula_range(formula, ranges, &job->model, away));
     if (textbook)
         y.range = opc_hull(y.range, opc_formula_range(textbook, ranges, &job->model, away));

@@ -54,7 +54,7 @@ static opc_status check_coeffs(const opc_case *c, opc_eltwise_params *p)
     for (int i = 0; i < p->coeffs.count; i++) {
         double *coeff = &p->coeffs.item[i];
         if (!c->integer)
-            *coeff = (float)*coeff;
+            *coeff = opc_to_f32(*coeff);
         else if (*coeff != rint(*coeff) || *coeff < INT32_MIN || *coeff > INT32_MAX)
             return opc_fail("coeffs holds %g, but type=%s needs whole numbers that fit s32", *coeff,
                             opc_types[c->type].name);

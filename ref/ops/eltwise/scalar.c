@@ -67,7 +67,7 @@ static opc_element float_result(const opc_job *job, const int64_t *at)
         x.value = opc_formula_value(&plan->fold[i], values, false);
         x.range = opc_formula_range(&plan->fold[i], ranges, &job->model, false);
     }
-    x.range = opc_hull(x.range, opc_exactly((float)x.value).range);
+    x.range = opc_hull(x.range, opc_exactly(opc_to_f32(x.value)).range);
     return x;
 }
 
