@@ -1,2 +1,42 @@
 noinst_LIBRARIES += ocl/libocl.a
-ocl_libocl_a_SOURCES = ocl/run.h ocl/variant.h
+ocl_libocl_a_SOURCES = \
+	ocl/ops/broadcast/launch.c \
+	ocl/ops/convert/launch.c \
+	ocl/ops/eltwise/launch.c \
+	ocl/ops/resample/launch.c \
+	ocl/ops/resample/launch.h \
+	ocl/ops/resample_bwd/launch.c \
+	ocl/plan.c \
+	ocl/plan.h \
+	ocl/post.c \
+	ocl/post.h \
+	ocl/run.h \
+	ocl/variant.c \
+	ocl/variant.h \
+	ocl/view.h
+
+# Compiled into the program as text. Base names must be unique.
+EMBEDDED_FILES = \
+	ocl/kernels/base.cl \
+	ocl/kernels/element.cl \
+	ocl/kernels/output.cl \
+	ocl/kernels/post.cl \
+	ocl/kernels/sub_group.cl \
+	ocl/ops/broadcast/broadcast_direct.cl \
+	ocl/ops/convert/convert_direct.cl \
+	ocl/ops/eltwise/eltwise_direct.cl \
+	ocl/ops/eltwise/eltwise_fold.cl \
+	ocl/ops/resample/resample_direct.cl \
+	ocl/ops/resample/resample_taps.cl \
+	ocl/ops/resample_bwd/resample_bwd_direct.cl \
+	ocl/ops/resample_bwd/resample_bwd_gather.cl
+
+include ocl/ops/binary_conv/Makefile.am
+include ocl/ops/conv/Makefile.am
+
+EXTRA_DIST += ocl/embed.awk $(EMBEDDED_FILES)
+CLEANFILES += ocl/embedded.c
+
+ocl/embedded.c: ocl/embed.awk $(EMBEDDED_FILES) Makefile
+	$(AM_V_GEN)$(MKDIR_P) ocl && \
+	(cd $(srcdir) && $(AWK) -f ocl/embed.awk $(EMBEDDED_FILES)) >$@.tmp && mv $@.tmp $@

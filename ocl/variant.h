@@ -30,12 +30,16 @@ typedef struct {
     int size;
 } opc_tile;
 
+typedef struct opc_plan opc_plan;
+
 typedef struct {
     const char *name;
     const char *cases;                /* which it takes, in words */
     const char *example;              /* a small case that it takes, for the generators to resize */
     bool (*takes)(const opc_case *c); /* the same on every device */
     const opc_tile *tiles;            /* ended by a size of 0 */
+    void (*plan)(opc_plan *plan);     /* for a case that it takes */
+    bool native_half;                 /* only devices with cl_khr_fp16 offer it */
 } opc_variant;
 
 /* An op's variants, `direct` first, ended by NULL. */
@@ -43,5 +47,13 @@ const opc_variant *const *opc_variants_of(const opc_op *op);
 
 /* In any letter case; NULL if the op has none of that name. */
 const opc_variant *opc_variant_find(const opc_op *op, const char *name);
+
+/* For the ops' tables. */
+bool opc_takes_all(const opc_case *c);
+extern const opc_tile opc_no_tiles[];
+
+#define OPC_OP(name) extern const opc_variant *const opc_##name##_variants[];
+#include "ref/ops/list.h"
+#undef OPC_OP
 
 #endif

@@ -1,0 +1,66 @@
+/*
+ * Sub-groups of SUB_GROUP_SIZE lanes on every device, in a work-group of one dimension whose size
+ * is a multiple of that. The plan defines one of SUB_GROUPS_INTEL, SUB_GROUPS_KHRONOS and
+ * SUB_GROUPS_LOCAL.
+ *
+ * A kernel is declared with SUB_GROUP_KERNEL. If it shuffles, it declares a `local uint` for each
+ * work-item and passes those as `exchange`. Since a shuffle may be two barriers, every work-item of
+ * the work-group must reach each one. Block reads and writes need only their own sub-group; their
+ * pointer is the same in every lane and is aligned to 16 bytes.
+ */
+
+#if defined(SUB_GROUPS_INTEL)
+
+#define SUB_GROUP_KERNEL __attribute__((intel_reqd_sub_group_size(SUB_GROUP_SIZE))) kernel
+#define LANE ((int)get_sub_group_local_id())
+#define SUB_GROUP ((int)get_sub_group_id())
+
+STATIC uint shuffle_lanes(uint x, int lane, local uint *exchange)
+{
+    return intel_sub_group_shuffle(x, (uint)lane);
+}
+
+#define block_read intel_sub_group_block_read
+#define block_read2 intel_sub_group_block_read2
+#define block_read4 intel_sub_group_block_read4
+#define block_read8 intel_sub_group_block_read8
+#define block_write intel_sub_group_block_write
+#define block_write2 intel_sub_group_block_write2
+#define block_write4 intel_sub_group_block_write4
+
+#else
+
+/* The device picks the size of its own sub-groups, so ours are slices of them. */
+#if defined(SUB_GROUPS_KHRONOS)
+#define WORK_ITEM ((int)(get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id()))
+#else
+#define WORK_ITEM ((int)get_local_id(0))
+#endif
+
+#define SUB_GROUP_KERNEL kernel
+#define LANE (WORK_ITEM % SUB_GROUP_SIZE)
+#define SUB_GROUP (WORK_ITEM / SUB_GROUP_SIZE)
+
+STATIC uint shuffle_lanes(uint x, int lane, local uint *exchange)
+{
+#if defined(SUB_GROUPS_KHRONOS)
+    if (get_max_sub_group_size() % SUB_GROUP_SIZE == 0)
+        return sub_group_shuffle(x, get_sub_group_local_id() - LANE + lane);
+#endif
+    exchange[WORK_ITEM] = x;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x = exchange[WORK_ITEM - LANE + lane];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return x;
+}
+
+/* Word i of a lane is p[LANE + i * SUB_GROUP_SIZE]. */
+#define block_read(p) ((p)[LANE])
+#define block_read2(p) ((uint2)(block_read(p), block_read((p) + SUB_GROUP_SIZE)))
+#define block_read4(p) ((uint4)(block_read2(p), block_read2((p) + 2 * SUB_GROUP_SIZE)))
+#define block_read8(p) ((uint8)(block_read4(p), block_read4((p) + 4 * SUB_GROUP_SIZE)))
+#define block_write(p, x) ((p)[LANE] = (x))
+#define block_write2(p, x) (block_write(p, (x).lo), block_write((p) + SUB_GROUP_SIZE, (x).hi))
+#define block_write4(p, x) (block_write2(p, (x).lo), block_write2((p) + 2 * SUB_GROUP_SIZE, (x).hi))
+
+#endif
