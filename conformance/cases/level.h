@@ -17,7 +17,7 @@ typedef struct {
 /* Any status but OPC_OK stops the level, which returns it. A case may come more than once. */
 typedef opc_status (*opc_level_sink)(void *context, const opc_case *c, opc_sample sample);
 
-/* The same cases in the same order on every host. */
+/* The same cases in the same order on every host. A level holds all cases of those below it. */
 opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_sink sink, void *context);
 
 /* `count` random cases of all ops, a few of them sampled: one round of a soak. */
@@ -25,10 +25,15 @@ opc_status opc_soak_cases(uint64_t seed, int count, opc_level_sink sink, void *c
 
 #define OPC_MAX_CLASSES 64
 
+typedef struct opc_draft opc_draft;
+
 typedef struct {
     const char *name, *summary;
     opc_level level;                  /* the first that holds cases of the class */
     bool (*holds)(const opc_case *c); /* for any case of the op, from any source */
+    /* A class has one generator or both. See draft.h. */
+    void (*steer)(opc_draft *d); /* moves a random case into the class, for each variant */
+    void (*list)(opc_draft *d);  /* emits cases of its own choice */
 } opc_edge_class;
 
 /* Fills in the op's classes, and returns their number. */
