@@ -1,2 +1,26 @@
 noinst_LIBRARIES += datasets/libdatasets.a
-datasets_libdatasets_a_SOURCES = datasets/case_file.c datasets/lines.c datasets/lines.h datasets/golden.h datasets/npy.h datasets/source.h
+datasets_libdatasets_a_SOURCES = \
+	datasets/array.c \
+	datasets/array.h \
+	datasets/benchdnn/attributes.c \
+	datasets/benchdnn/benchdnn.h \
+	datasets/benchdnn/file.c \
+	datasets/benchdnn/options.c \
+	datasets/benchdnn/problem.c \
+	datasets/case_file.c \
+	datasets/golden.h \
+	datasets/golden/format.c \
+	datasets/golden/format.h \
+	datasets/golden/read.c \
+	datasets/golden/write.c \
+	datasets/lines.c \
+	datasets/lines.h \
+	datasets/networks.c \
+	datasets/npy.c \
+	datasets/npy.h \
+	datasets/safetensors.c \
+	datasets/safetensors.h \
+	datasets/source.h
+
+GOLDEN_COMMAND = tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
+EXTRA_DIST += $(GOLDEN_COMMAND)
