@@ -1,1 +1,21 @@
-conformance_libconformance_a_SOURCES += conformance/report/check.h conformance/report/findings.h conformance/report/recorder.h
+conformance_libconformance_a_SOURCES += \
+	conformance/report/baseline.c conformance/report/baseline.h \
+	conformance/report/check.c conformance/report/check.h \
+	conformance/report/console.c conformance/report/console.h \
+	conformance/report/diff.c conformance/report/diff.h \
+	conformance/report/escape.c conformance/report/escape.h \
+	conformance/report/evidence.c conformance/report/evidence.h \
+	conformance/report/findings.c conformance/report/findings.h \
+	conformance/report/folder.c conformance/report/folder.h \
+	conformance/report/grouping.c conformance/report/grouping.h \
+	conformance/report/html.c \
+	conformance/report/junit.c \
+	conformance/report/map.c conformance/report/map.h \
+	conformance/report/merge.c conformance/report/merge.h \
+	conformance/report/pairing.c conformance/report/pairing.h \
+	conformance/report/recorder.c conformance/report/recorder.h \
+	conformance/report/run.c conformance/report/run.h \
+	conformance/report/summary.c conformance/report/summary.h \
+	conformance/report/tally.c conformance/report/tally.h \
+	conformance/report/text.c
+opcert_SOURCES += tools/diff.c tools/report.c

@@ -38,9 +38,30 @@ typedef struct {
 void opc_check_set_verdict(opc_check *check, const opc_result *result, const void *dense,
                            const opc_verdict *verdict, opc_text *reason);
 
+static inline bool opc_is_failure(opc_outcome status)
+{
+    return status != OPC_PASS && status != OPC_SKIP;
+}
+
+/* A hash of a check's name that ignores letter case. NULL and "" are the same. Never 0. */
+uint64_t opc_check_key(const char *id, const char *device, const char *variant, const char *build);
+
 json_t *opc_check_to_json(const opc_check *check);
 
 /* The check borrows the object's strings. */
 opc_status opc_check_from_json(const json_t *object, opc_check *check);
+
+/* Any status but OPC_OK stops the reader, which returns it. */
+typedef opc_status (*opc_check_sink)(void *context, const opc_check *check);
+
+/* Turns lines of results.jsonl into checks. It forgives a last line that was cut short. */
+typedef struct {
+    opc_check_sink sink;
+    void *context;
+    int64_t torn; /* the number of a line that was not JSON, or 0 */
+} opc_check_reader;
+
+/* An opc_line_sink, whose context is an opc_check_reader. */
+opc_status opc_check_read_line(void *reader, char *line, int64_t number);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef OPC_FINDINGS_H
 #define OPC_FINDINGS_H
 
-#include "conformance/report/check.h"
+#include "conformance/report/evidence.h"
 
 typedef struct {
     char name[96];   /* safe as a file name, and unique in its run: its folder is failures/NAME */
@@ -19,6 +19,10 @@ typedef struct {
 
 /* Reads the results.jsonl of a folder, which a recorder may still have open. */
 opc_status opc_findings_read(const char *dir, opc_findings *findings);
+
+/* A failure that has its folder under `dir` already is chosen as a first. `dir` may be NULL. */
+opc_status opc_findings_of(const opc_evidence *evidence, const char *dir, opc_findings *findings);
+
 void opc_findings_release(opc_findings *findings);
 
 #endif

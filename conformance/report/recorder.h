@@ -16,6 +16,8 @@ typedef struct {
     const char *selection; /* a hash of all cases and builds, the same for every shard of a run */
     const char *build_options, *kernel_dir, *golden; /* NULL unless given */
     double minutes;                                  /* of a soak, or 0 */
+    double timeout;                                  /* --timeout, or 0 */
+    bool driver_missing; /* OpenCL devices were wanted and none was found: the run cannot pass */
     /*
      * An array: opc_cl_describe()'s objects, with "icd" added if --icd named the driver, and for
      * the others "name" and "type": "host". Names are unique, and are the checks' `device`.
@@ -39,12 +41,19 @@ typedef struct opc_recorder opc_recorder;
 opc_status opc_recorder_open(const opc_run_info *run, const opc_recorder_options *options,
                              opc_recorder **out);
 
+/* The same for a run.json that exists already, such as a merged one. It takes over `run`. */
+opc_status opc_recorder_open_json(json_t *run, const opc_recorder_options *options,
+                                  opc_recorder **out);
+
 /* Whether the run being resumed has this check already. */
 bool opc_recorder_has(const opc_recorder *recorder, const char *id, const char *device,
                       const char *variant, const char *build);
 
 /* Fails if the check cannot be stored, as on a full disk. The folder stays readable. */
 opc_status opc_recorder_add(opc_recorder *recorder, const opc_case *c, const opc_check *check);
+
+/* An opc_check_sink, whose context is a recorder: the same for a check read from a file. */
+opc_status opc_recorder_add_stored(void *recorder, const opc_check *check);
 
 /* A line of news, such as a soak's next seed, that does not disturb the progress bar or TAP. */
 void opc_recorder_say(opc_recorder *recorder, const char *format, ...) OPC_PRINTF(2, 3);
@@ -54,5 +63,8 @@ void opc_recorder_say(opc_recorder *recorder, const char *format, ...) OPC_PRINT
  * and returns the exit status. A run that is not `complete` never passes.
  */
 int opc_recorder_close(opc_recorder *recorder, bool complete);
+
+/* Frees the recorder, and prints and writes nothing more. */
+void opc_recorder_abandon(opc_recorder *recorder);
 
 #endif

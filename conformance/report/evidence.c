@@ -1,0 +1,230 @@
+#include "conformance/report/evidence.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "conformance/cases/level.h"
+#include "conformance/report/escape.h"
+#include "conformance/report/map.h"
+
+/* In each place. */
+#define MOST_PASSES 2048
+#define MOST_FAILURES 1024
+#define MOST_SYMPTOMS 256
+
+int opc_evidence_place(opc_evidence *evidence, int device, const opc_op *op, const char *variant)
+{
+    for (int i = 0; i < evidence->places; i++) {
+        const opc_place *place = &evidence->place[i];
+        if (place->device == device && place->op == op && !strcmp(place->variant, variant))
+            return i;
+    }
+    opc_place *places = opc_make_room(evidence->place, (size_t)evidence->places, sizeof *places);
+    if (!places)
+        return -1;
+    evidence->place = places;
+    places[evidence->places] = (opc_place){.device = device, .op = op, .variant = strdup(variant)};
+    return places[evidence->places].variant ? evidence->places++ : -1;
+}
+
+/* Numbers names as they first come. Those past the limit all get the limit. */
+static int number_of(json_t **numbers, const char *name, int limit)
+{
+    if (!*numbers)
+        *numbers = json_object();
+    const json_t *known = json_object_get(*numbers, name);
+    int number = (int)(known ? (size_t)json_integer_value(known) : json_object_size(*numbers));
+    if (!known && number < limit)
+        json_object_set_new_nocheck(*numbers, name, json_integer(number));
+    return number;
+}
+
+typedef struct {
+    opc_evidence *evidence;
+    opc_features set;
+} describer;
+
+OPC_PRINTF(3, 4) static void note(describer *d, opc_feature_kind kind, const char *format, ...)
+{
+    char name[sizeof d->evidence->feature_name[0]];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(name, sizeof name, format, args);
+    va_end(args);
+    int feature = number_of(&d->evidence->numbers, name, OPC_FEATURES);
+    if (feature == OPC_FEATURES || opc_has_feature(&d->set, feature))
+        return;
+    memcpy(d->evidence->feature_name[feature], name, strlen(name) + 1);
+    d->evidence->feature_kind[feature] = kind;
+    opc_toggle_feature(&d->set, feature);
+}
+
+static void note_keys(describer *d, const opc_case *c)
+{
+    const opc_key *keys[OPC_MAX_KEYS];
+    for (int i = 0, count = opc_keys_of(c->op, keys); i < count; i++) {
+        const opc_key *key = keys[i];
+        char buffer[64];
+        opc_text text = opc_text_over(buffer, sizeof buffer);
+        if (key->kind == OPC_KEY_CHOICE) {
+            opc_text_add_key(&text, key, opc_key_field(c, key));
+            note(d, OPC_FEATURE_KEY, "%s=%s", key->name, buffer);
+        } else if (key->kind != OPC_KEY_SEED && (key->fallback || key->follows)) {
+            opc_text_add(&text, " %s=", key->name);
+            if (strstr(c->line, buffer))
+                note(d, OPC_FEATURE_KEY, "%s= given", key->name);
+        }
+    }
+    for (int i = 0; i < c->post.count; i++)
+        note(d, OPC_FEATURE_KEY, "post-op %s", opc_posts[c->post.step[i].kind].name);
+    note(d, OPC_FEATURE_KEY, "%s source or output", opc_types[c->type].name);
+    note(d, OPC_FEATURE_KEY, "%s source or output", opc_types[c->dst_type].name);
+    note(d, OPC_FEATURE_KEY, "%s sources", opc_is_integer(c->type) ? "integer" : "float");
+    note(d, OPC_FEATURE_KEY, "%s output", opc_is_integer(c->dst_type) ? "integer" : "float");
+    note(d, OPC_FEATURE_KEY, "rank %d", c->dst.shape.rank);
+}
+
+static opc_features features_of(opc_evidence *evidence, const opc_case *c, const opc_check *check)
+{
+    describer d = {.evidence = evidence};
+    note(&d, OPC_FEATURE_PLACE, "op %s", c->op->name);
+    note(&d, OPC_FEATURE_PLACE, "variant %s", check->variant);
+    note(&d, OPC_FEATURE_KEY, "the %s build", check->build);
+    if (strcmp(check->build, "generic") != 0)
+        note(&d, OPC_FEATURE_KEY, "shapes as constants");
+    if (check->sub_groups)
+        note(&d, OPC_FEATURE_KEY, "sub-groups through %s", check->sub_groups);
+    note_keys(&d, c);
+    for (int64_t terms = 16; terms <= opc_min(c->terms, 1 << 24); terms *= 2)
+        note(&d, OPC_FEATURE_TERMS, "sums of %s terms or more", opc_grouped(terms).text);
+    for (int64_t size = 256; size <= opc_elements(&c->dst.shape); size *= 16)
+        note(&d, OPC_FEATURE_SIZE, "%s outputs or more", opc_grouped(size).text);
+    const opc_edge_class *classes[OPC_MAX_CLASSES];
+    for (int i = 0, count = opc_edge_classes(c->op, classes); i < count; i++)
+        if (classes[i]->holds(c))
+            note(&d, OPC_FEATURE_CLASS, "edge class %s", classes[i]->name);
+    return d.set;
+}
+
+/* The sample goes by a hash of the name, so the order in which checks end does not change it. */
+static bool is_sampled(const opc_place *place, uint64_t key)
+{
+    return (key & ((UINT64_C(1) << place->thinning) - 1)) == 0;
+}
+
+static opc_status add_pass(opc_evidence *evidence, opc_place *place, const opc_case *c,
+                           const opc_check *check)
+{
+    uint64_t key = opc_check_key(check->id, NULL, check->variant, check->build);
+    if (is_sampled(place, key) && place->passes == MOST_PASSES && place->thinning < 63) {
+        place->thinning++;
+        place->passes = 0;
+        for (int i = 0; i < MOST_PASSES; i++)
+            if (is_sampled(place, place->passed[i].key))
+                place->passed[place->passes++] = place->passed[i];
+    }
+    if (!is_sampled(place, key) || place->passes == MOST_PASSES)
+        return OPC_OK;
+    opc_passed *passed = opc_make_room(place->passed, (size_t)place->passes, sizeof *passed);
+    if (!passed)
+        return opc_no_memory();
+    place->passed = passed;
+    passed[place->passes++] = (opc_passed){features_of(evidence, c, check), key};
+    return OPC_OK;
+}
+
+const char *opc_symptom(const opc_check *check)
+{
+    const char *cause = check->cause ? check->cause : opc_outcome_names[check->status];
+    if (!strcmp(cause, opc_fault_name(OPC_NEVER_WRITTEN)) ||
+        !strcmp(cause, opc_fault_name(OPC_WRONG_VALUE)) ||
+        !strcmp(cause, opc_fault_name(OPC_ERROR_TOO_LARGE)))
+        return "wrong output";
+    return cause;
+}
+
+static opc_failed *most_like(const opc_place *place, const opc_failed *row)
+{
+    opc_failed *best = NULL;
+    int least = INT_MAX;
+    for (int i = 0; i < place->failures && least; i++) {
+        opc_failed *other = &place->failed[i];
+        int distance = 0;
+        for (int w = 0; w < OPC_COUNT(row->features.word); w++)
+            for (uint64_t d = row->features.word[w] ^ other->features.word[w]; d; d &= d - 1)
+                distance++;
+        if (other->symptom == row->symptom && distance < least) {
+            least = distance;
+            best = other;
+        }
+    }
+    return best;
+}
+
+/* The check alone decides it, so that a merge finds the folders that its shards wrote. */
+static void name_failure(opc_failed *row, const opc_check *check)
+{
+    snprintf(row->name, sizeof row->name, "%.32s-%.24s-%06" PRIx64, check->id, check->variant,
+             opc_check_key(check->id, check->device, check->variant, check->build) >> 40);
+    for (char *at = row->name; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '-')
+            *at = '_';
+}
+
+static opc_status add_failure(opc_evidence *evidence, opc_place *place, const opc_case *c,
+                              const opc_check *check)
+{
+    opc_failed row = {
+        .features = features_of(evidence, c, check),
+        .symptom = number_of(&evidence->symptoms, opc_symptom(check), MOST_SYMPTOMS),
+        .count = 1,
+        .terms = c->terms,
+        /* A failure that comes and goes is the last resort. */
+        .cost = opc_case_work(c) * (check->status == OPC_FLAKY ? 0x1p100 : 1),
+    };
+    opc_failed *like = place->failures >= MOST_FAILURES ? most_like(place, &row) : NULL;
+    if (like) {
+        like->count++;
+        like->terms = opc_min(like->terms, row.terms);
+        return OPC_OK;
+    }
+    opc_failed *failed = opc_make_room(place->failed, (size_t)place->failures, sizeof *failed);
+    if (!failed)
+        return opc_no_memory();
+    place->failed = failed;
+    name_failure(&row, check);
+    json_t *object = opc_check_to_json(check);
+    row.check = json_dumps(object, JSON_COMPACT);
+    json_decref(object);
+    if (!row.check)
+        return opc_no_memory();
+    failed[place->failures++] = row;
+    return OPC_OK;
+}
+
+opc_status opc_evidence_add(opc_evidence *evidence, int place, const opc_case *c,
+                            const opc_check *check)
+{
+    if (check->status == OPC_SKIP)
+        return OPC_OK;
+    return (check->status == OPC_PASS ? add_pass : add_failure)(evidence, &evidence->place[place],
+                                                                c, check);
+}
+
+void opc_evidence_release(opc_evidence *evidence)
+{
+    for (int i = 0; i < evidence->places; i++) {
+        opc_place *place = &evidence->place[i];
+        for (int j = 0; j < place->failures; j++)
+            free(place->failed[j].check);
+        free(place->failed);
+        free(place->passed);
+        free(place->variant);
+    }
+    free(evidence->place);
+    json_decref(evidence->numbers);
+    json_decref(evidence->symptoms);
+}

@@ -1,0 +1,77 @@
+/* What checks that failed, and a sample of those that passed, had in them. Its size is bounded. */
+#ifndef OPC_EVIDENCE_H
+#define OPC_EVIDENCE_H
+
+#include "conformance/report/check.h"
+
+#define OPC_FEATURES 512
+
+/* In the order in which they are preferred, when two explain failures equally well. */
+typedef enum {
+    OPC_FEATURE_TERMS, /* the sums are at least so long */
+    OPC_FEATURE_PLACE, /* the op or the variant */
+    OPC_FEATURE_KEY,   /* a build, a key's value or a post-op */
+    OPC_FEATURE_CLASS,
+    OPC_FEATURE_SIZE, /* the output is at least so large */
+} opc_feature_kind;
+
+typedef struct {
+    uint64_t word[OPC_FEATURES / 64];
+} opc_features;
+
+static inline bool opc_has_feature(const opc_features *set, int feature)
+{
+    return set->word[feature / 64] >> feature % 64 & 1;
+}
+
+static inline void opc_toggle_feature(opc_features *set, int feature)
+{
+    set->word[feature / 64] ^= UINT64_C(1) << feature % 64;
+}
+
+typedef struct {
+    opc_features features;
+    uint64_t key;
+} opc_passed;
+
+typedef struct {
+    opc_features features;
+    int symptom;   /* failures with different ones never share a finding */
+    int64_t count; /* once its place is full, a row also stands for later failures like it */
+    int64_t terms;
+    double cost; /* of reducing it */
+    char name[96];
+    char *check; /* as JSON */
+} opc_failed;
+
+/* One variant of one op on one device. */
+typedef struct {
+    int device;
+    const opc_op *op;
+    char *variant;
+    opc_passed *passed; /* each stands for 2^thinning passes */
+    int passes, thinning;
+    opc_failed *failed;
+    int failures;
+} opc_place;
+
+/* A zeroed one is empty. */
+typedef struct {
+    opc_place *place;
+    int places;
+    json_t *numbers, *symptoms; /* from names to numbers */
+    char feature_name[OPC_FEATURES][64];
+    opc_feature_kind feature_kind[OPC_FEATURES];
+} opc_evidence;
+
+/* The place's index, which is `places` for a new one. Negative if memory has run out. */
+int opc_evidence_place(opc_evidence *evidence, int device, const opc_op *op, const char *variant);
+
+opc_status opc_evidence_add(opc_evidence *evidence, int place, const opc_case *c,
+                            const opc_check *check);
+void opc_evidence_release(opc_evidence *evidence);
+
+/* How a check failed, in a few words, leaving out what one fault may show in several ways. */
+const char *opc_symptom(const opc_check *check);
+
+#endif

@@ -1,0 +1,213 @@
+#include "conformance/report/findings.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "conformance/report/escape.h"
+#include "conformance/report/folder.h"
+#include "conformance/report/grouping.h"
+#include "conformance/report/map.h"
+#include "conformance/report/run.h"
+#include "conformance/report/tally.h"
+
+/* The failures of one device and symptom, and one group of them. */
+typedef struct {
+    const opc_evidence *evidence;
+    const opc_suspect *suspect;
+    int count, number;
+    const opc_group *group;
+} members;
+
+/* "a", "a and b", "a, b and c". */
+static void add_list(opc_text *text, const char *const *items, int count)
+{
+    for (int i = 0; i < count; i++)
+        opc_text_add(text, "%s%s", i == 0 ? "" : i == count - 1 ? " and " : ", ", items[i]);
+}
+
+static void add_places(opc_text *text, const members *m)
+{
+    bool seen[OPC_OPS] = {0};
+    const char *names[OPC_OPS], *variant = NULL;
+    for (int i = 0; i < m->count; i++) {
+        const opc_place *place = m->suspect[i].place;
+        if (m->suspect[i].group == m->number) {
+            seen[place->op->index] = true;
+            variant = !variant || !strcmp(variant, place->variant) ? place->variant : "";
+        }
+    }
+    int ops = 0;
+    for (int i = 0; i < OPC_OPS; i++)
+        if (seen[i])
+            names[ops++] = opc_ops[i]->name;
+    if (ops == OPC_OPS)
+        opc_text_add(text, "every op");
+    else
+        add_list(text, names, ops);
+    if (variant && *variant)
+        opc_text_add(text, " (variant %s)", variant);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_conditions(opc_text *text, const members *m)
+{
+    const char *conditions[OPC_FEATURES + 1];
+    char sums[64];
+    int count = 0;
+    bool terms = m->group->long_sums;
+    for (int f = 0; f < OPC_FEATURES; f++) {
+        opc_feature_kind kind = m->evidence->feature_kind[f];
+        if (!opc_has_feature(&m->group->rule, f) || kind == OPC_FEATURE_PLACE)
+            continue;
+        if (kind == OPC_FEATURE_TERMS)
+            terms = true;
+        else if (!m->group->long_sums || kind != OPC_FEATURE_CLASS)
+            conditions[count++] = m->evidence->feature_name[f];
+    }
+    qsort(conditions, (size_t)count, sizeof *conditions, by_text);
+    snprintf(sums, sizeof sums, "sums of %s terms or more",
+             opc_grouped(m->group->least_terms).text);
+    if (terms)
+        conditions[count++] = sums;
+    if (count)
+        opc_text_add(text, ", with ");
+    add_list(text, conditions, count);
+}
+
+static void write_title(opc_finding *finding, const members *m)
+{
+    const opc_check *first = &finding->first;
+    opc_text text = opc_text_over(finding->title, sizeof finding->title);
+    if (first->cause && first->status == OPC_CRASH)
+        opc_text_add(&text, "Crash (%.48s) in ", first->cause);
+    else
+        opc_text_add(&text, "%.48s in ", opc_symptom(first));
+    finding->title[0] = (char)toupper((unsigned char)finding->title[0]);
+    add_places(&text, m);
+    add_conditions(&text, m);
+}
+
+static const opc_failed *pick_first(const members *m, const char *dir)
+{
+    const opc_failed *best = NULL;
+    bool best_reduced = false;
+    for (int i = 0; i < m->count; i++) {
+        const opc_failed *row = m->suspect[i].row;
+        if (m->suspect[i].group != m->number)
+            continue;
+        bool reduced = dir && !access(opc_path_in(dir, "failures/%s", row->name).text, F_OK);
+        if (!best || reduced > best_reduced ||
+            (reduced == best_reduced &&
+             (row->cost != best->cost ? row->cost < best->cost
+                                      : strcmp(row->name, best->name) < 0))) {
+            best = row;
+            best_reduced = reduced;
+        }
+    }
+    return best;
+}
+
+static opc_status add_finding(opc_findings *findings, const members *m, const char *dir)
+{
+    opc_finding *items = opc_make_room(findings->item, (size_t)findings->count, sizeof *items);
+    if (!items)
+        return opc_no_memory();
+    findings->item = items;
+    const opc_failed *first = pick_first(m, dir);
+    json_t *check = first ? json_loads(first->check, 0, NULL) : NULL;
+    if (!first || json_array_append_new(findings->strings, check))
+        return opc_no_memory();
+    opc_finding *finding = &items[findings->count];
+    *finding = (opc_finding){.failures = m->group->failures};
+    memcpy(finding->name, first->name, sizeof finding->name);
+    OPC_TRY(opc_check_from_json(check, &finding->first));
+    write_title(finding, m);
+    findings->count++;
+    return OPC_OK;
+}
+
+static int by_device_and_symptom(const void *left, const void *right)
+{
+    const opc_suspect *a = left, *b = right;
+    return a->place->device != b->place->device ? a->place->device - b->place->device
+                                                : a->row->symptom - b->row->symptom;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const opc_finding *a = left, *b = right;
+    if (a->failures != b->failures)
+        return a->failures > b->failures ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static opc_status add_findings(opc_findings *findings, const opc_evidence *evidence,
+                               opc_suspect *suspects, int count, const char *dir)
+{
+    qsort(suspects, (size_t)count, sizeof *suspects, by_device_and_symptom);
+    for (int begin = 0, end = 0; begin < count; begin = end) {
+        while (end < count && !by_device_and_symptom(&suspects[begin], &suspects[end]))
+            end++;
+        opc_group groups[OPC_MAX_GROUPS];
+        int made = opc_group_failures(evidence, suspects + begin, end - begin, groups);
+        for (int i = 0; i < made; i++)
+            OPC_TRY(add_finding(
+                findings, &(members){evidence, suspects + begin, end - begin, i, &groups[i]}, dir));
+    }
+    if (findings->item)
+        qsort(findings->item, (size_t)findings->count, sizeof *findings->item, by_size);
+    return OPC_OK;
+}
+
+opc_status opc_findings_of(const opc_evidence *evidence, const char *dir, opc_findings *findings)
+{
+    *findings = (opc_findings){0};
+    int count = 0;
+    for (int i = 0; i < evidence->places; i++)
+        count += evidence->place[i].failures;
+    opc_suspect *suspects = opc_alloc((size_t)count * sizeof *suspects);
+    if (!suspects)
+        return opc_no_memory();
+    count = 0;
+    for (int i = 0; i < evidence->places; i++)
+        for (int j = 0; j < evidence->place[i].failures; j++)
+            suspects[count++] =
+                (opc_suspect){&evidence->place[i], &evidence->place[i].failed[j], 0};
+    findings->strings = json_array();
+    opc_status status = add_findings(findings, evidence, suspects, count, dir);
+    free(suspects);
+    if (status != OPC_OK)
+        opc_findings_release(findings);
+    return status;
+}
+
+static opc_status count_stored(void *context, const opc_check *check)
+{
+    opc_tally *tally = context;
+    OPC_TRY(opc_tally_recall(tally, check));
+    return opc_tally_add(tally, &tally->recalled, check, NULL);
+}
+
+opc_status opc_findings_read(const char *dir, opc_findings *findings)
+{
+    *findings = (opc_findings){0};
+    opc_tally tally = {0};
+    OPC_TRY(opc_run_read(dir, &tally.run));
+    opc_status status = opc_folder_read(dir, count_stored, &tally);
+    if (status == OPC_OK)
+        status = opc_findings_of(&tally.evidence, dir, findings);
+    opc_tally_release(&tally);
+    return status;
+}
+
+void opc_findings_release(opc_findings *findings)
+{
+    free(findings->item);
+    json_decref(findings->strings);
+    *findings = (opc_findings){0};
+}

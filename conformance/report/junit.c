@@ -1,0 +1,96 @@
+/* junit.xml: a suite for each device and a test for each op and variant, so its size is bounded. */
+#include "conformance/report/escape.h"
+#include "conformance/report/run.h"
+#include "conformance/report/summary.h"
+
+typedef struct {
+    int tests, failures, skipped;
+} totals;
+
+static bool is_skipped(const opc_counts *counts)
+{
+    return !counts->unexpected && counts->outcome[OPC_SKIP] == counts->checks;
+}
+
+static totals totals_of(const opc_tally *tally, int device)
+{
+    totals sum = {0};
+    for (int i = 0; i < tally->evidence.places; i++) {
+        if (device < 0 || tally->evidence.place[i].device == device) {
+            sum.tests++;
+            sum.failures += tally->cell[i].counts.unexpected > 0;
+            sum.skipped += is_skipped(&tally->cell[i].counts);
+        }
+    }
+    return sum;
+}
+
+static void open_element(FILE *out, const char *element, const char *name, totals sum, int errors)
+{
+    fprintf(out, "<%s name=\"", element);
+    opc_put(out, OPC_FOR_MARKUP, name);
+    fprintf(out, "\" tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n", sum.tests,
+            sum.failures, errors, sum.skipped);
+}
+
+static void put_test(FILE *out, const opc_summary *summary, int index)
+{
+    const opc_place *place = &summary->tally->evidence.place[index];
+    const opc_cell *cell = &summary->tally->cell[index];
+    char buffer[160];
+    opc_text counts = opc_text_over(buffer, sizeof buffer);
+    opc_text_add_counts(&counts, &cell->counts, opc_has_baseline(summary));
+    fputs("<testcase classname=\"", out);
+    opc_put(out, OPC_FOR_MARKUP, opc_run_device_name(summary->run, place->device));
+    fputs("\" name=\"", out);
+    opc_putf(out, OPC_FOR_MARKUP, "%s/%s", place->op->name, place->variant);
+    fputs("\">", out);
+    if (cell->counts.unexpected) {
+        fprintf(out, "<failure message=\"%s\">", buffer);
+        for (int i = 0; i < OPC_EXAMPLES && cell->example[i]; i++) {
+            opc_put_block(out, OPC_FOR_MARKUP, cell->example[i]);
+            fputc('\n', out);
+        }
+        fputs("</failure>", out);
+    } else if (is_skipped(&cell->counts)) {
+        fprintf(out, "<skipped message=\"%s\"/>", buffer);
+    } else {
+        fprintf(out, "<system-out>%s</system-out>", buffer);
+    }
+    fputs("</testcase>\n", out);
+}
+
+/* A run that stopped early or tested no driver must not look green. */
+static void put_trouble(FILE *out, const opc_summary *summary)
+{
+    open_element(out, "testsuite", "run", (totals){.tests = 1}, 1);
+    fprintf(out, "<testcase classname=\"run\" name=\"verdict\"><error message=\"%s\">",
+            summary->trouble);
+    size_t i;
+    const json_t *driver;
+    json_array_foreach (json_object_get(summary->run, "broken_drivers"), i, driver) {
+        opc_put_lines(out, OPC_FOR_MARKUP, "", opc_field(driver, "icd"), 1);
+        opc_put_lines(out, OPC_FOR_MARKUP, "    ", opc_field(driver, "reason"), 12);
+    }
+    fputs("</error></testcase>\n</testsuite>\n", out);
+}
+
+void opc_write_junit(FILE *out, const opc_summary *summary)
+{
+    const opc_tally *tally = summary->tally;
+    bool trouble = summary->trouble[0];
+    totals all = totals_of(tally, -1);
+    all.tests += trouble;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
+    open_element(out, "testsuites", "opcert", all, trouble);
+    for (int device = 0, at = 0; device < opc_run_devices(summary->run); device++) {
+        totals sum = totals_of(tally, device);
+        open_element(out, "testsuite", opc_run_device_name(summary->run, device), sum, 0);
+        for (int i = 0; i < sum.tests; i++)
+            put_test(out, summary, summary->order[at++]);
+        fputs("</testsuite>\n", out);
+    }
+    if (trouble)
+        put_trouble(out, summary);
+    fputs("</testsuites>\n", out);
+}

@@ -1,0 +1,51 @@
+/* A run that has ended: its verdict, and the forms in which it is reported. */
+#ifndef OPC_SUMMARY_H
+#define OPC_SUMMARY_H
+
+#include <stdio.h>
+
+#include "conformance/report/findings.h"
+#include "conformance/report/tally.h"
+
+typedef enum {
+    OPC_RUN_CERTIFIED,
+    OPC_RUN_PASSED,
+    OPC_RUN_FAILED,
+    OPC_RUN_INCOMPLETE,
+    OPC_RUN_UNTESTED,
+} opc_conclusion;
+
+/* As in run.json: "certified", "passed", "failed", "incomplete" and "untested". */
+extern const char *const opc_conclusion_names[];
+
+typedef struct {
+    const opc_tally *tally;
+    const json_t *run;
+    const int *order; /* see opc_tally_order() */
+    const char *dir;  /* or NULL */
+    opc_findings findings;
+    opc_conclusion conclusion;
+    char sentence[320];   /* the reason for the conclusion */
+    char trouble[160];    /* what is amiss that no check shows, or "" */
+    const char *obstacle; /* to a certificate, or NULL */
+} opc_summary;
+
+/* Sets `conclusion` and all after it. */
+void opc_conclude(opc_summary *summary);
+
+int opc_exit_status(opc_conclusion conclusion);
+
+/* "3 of 1,200 checks failed" and the like. */
+void opc_text_add_counts(opc_text *text, const opc_counts *counts, bool baseline);
+
+static inline bool opc_has_baseline(const opc_summary *summary)
+{
+    return json_is_string(json_object_get(summary->run, "baseline"));
+}
+
+void opc_write_text(FILE *out, const opc_summary *summary);
+void opc_write_tap(FILE *out, const opc_summary *summary);
+void opc_write_junit(FILE *out, const opc_summary *summary);
+void opc_write_html(FILE *out, const opc_summary *summary);
+
+#endif

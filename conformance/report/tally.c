@@ -1,0 +1,219 @@
+#include "conformance/report/tally.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "conformance/report/escape.h"
+#include "conformance/report/map.h"
+#include "conformance/report/run.h"
+
+#define MOST_SKIP_REASONS 64
+#define REASON_LINES 12
+
+opc_status opc_tally_recall(opc_tally *tally, const opc_check *check)
+{
+    if (tally->recalled.op && !strcmp(tally->recalled.line, check->line))
+        return OPC_OK;
+    return opc_case_read(check->line, &tally->recalled);
+}
+
+void opc_put_failure(FILE *out, const json_t *run, const opc_check *check)
+{
+    opc_putf(out, OPC_FOR_TERMINAL, "    case: %s", check->line);
+    fputc('\n', out);
+    opc_put_lines(out, OPC_FOR_TERMINAL, "    ", check->reason ? check->reason : "", REASON_LINES);
+    char *command = opc_repeat_command(run, check);
+    if (command)
+        fprintf(out, "    repeat: %s\n", command);
+    free(command);
+}
+
+static char *show(const json_t *run, const opc_check *check, const char *expected)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return NULL;
+    fputs(opc_is_failure(check->status) ? "" : "UNEXPECTED ", out);
+    for (const char *at = opc_outcome_names[check->status]; *at; at++)
+        fputc(toupper((unsigned char)*at), out);
+    opc_putf(out, OPC_FOR_TERMINAL, " %s, variant %s, %s build, on %s", check->id, check->variant,
+             check->build, check->device);
+    if (strcmp(expected, opc_outcome_names[OPC_PASS]) != 0)
+        fprintf(out, " (baseline: %s)", expected);
+    fputc('\n', out);
+    opc_put_failure(out, run, check);
+    fclose(out);
+    return text;
+}
+
+static void count(opc_counts *counts, const opc_check *check, bool unexpected)
+{
+    counts->checks++;
+    counts->outcome[check->status]++;
+    counts->failures += opc_is_failure(check->status);
+    counts->unexpected += unexpected;
+    if (!check->hash[0])
+        return;
+    double used = check->budget_used;
+    counts->budget[used <= 0 ? 0 : used <= 1 ? (int)ceil(10 * used) : OPC_BUDGET_BINS - 1]++;
+    if (check->status == OPC_PASS)
+        counts->worst_budget = fmax(counts->worst_budget, used);
+}
+
+static void cover(opc_cell *cell, const opc_case *c, const opc_check *check)
+{
+    int build = OPC_BUILDS - 1;
+    while (build && strcmp(check->build, opc_build_names[build]) != 0)
+        build--;
+    opc_coverage *coverage = &cell->coverage[build];
+    coverage->cases++;
+    coverage->weak += check->weak;
+    coverage->open += check->open;
+    const opc_edge_class *classes[OPC_MAX_CLASSES];
+    for (int i = 0, total = opc_edge_classes(c->op, classes); i < total; i++)
+        coverage->in_class[i] += classes[i]->holds(c);
+}
+
+/* Reasons that differ only in their numbers count as one. */
+static void count_skip(opc_tally *tally, int device, const opc_check *check)
+{
+    const char *reason = check->reason ? check->reason : "";
+    char key[256];
+    size_t start = (size_t)snprintf(key, sizeof key, "%d ", device), length = start;
+    for (const char *at = reason; *at && length < sizeof key - 1; at++)
+        if (isalpha((unsigned char)*at))
+            key[length++] = *at;
+    key[length] = '\0';
+    if (!tally->skips)
+        tally->skips = json_object();
+    if (!json_object_get(tally->skips, key) &&
+        json_object_size(tally->skips) >= MOST_SKIP_REASONS) {
+        key[start] = '\0';
+        reason = "other reasons";
+    }
+    if (!json_object_get(tally->skips, key))
+        json_object_set_new(
+            tally->skips, key,
+            json_pack("{si so si}", "device", device, "reason", opc_json_text(reason), "count", 0));
+    json_t *number = json_object_get(json_object_get(tally->skips, key), "count");
+    json_integer_set(number, json_integer_value(number) + 1);
+}
+
+static opc_status find_place(opc_tally *tally, const opc_case *c, const opc_check *check,
+                             int *place)
+{
+    int device = opc_run_find_device(tally->run, check->device), known = tally->evidence.places;
+    if (device < 0)
+        return opc_fail("'%s' is not among the run's devices", check->device);
+    if ((*place = opc_evidence_place(&tally->evidence, device, c->op, check->variant)) < 0)
+        return opc_no_memory();
+    if (*place == known) {
+        opc_cell *cells = opc_make_room(tally->cell, (size_t)known, sizeof *cells);
+        if (!cells) {
+            free(tally->evidence.place[--tally->evidence.places].variant);
+            return opc_no_memory();
+        }
+        tally->cell = cells;
+        cells[known] = (opc_cell){0};
+    }
+    return OPC_OK;
+}
+
+opc_status opc_tally_add(opc_tally *tally, const opc_case *c, const opc_check *check,
+                         const char *expected)
+{
+    int place;
+    OPC_TRY(find_place(tally, c, check, &place));
+    opc_cell *cell = &tally->cell[place];
+    tally->last_shown = NULL;
+    if (expected && cell->counts.unexpected < OPC_EXAMPLES)
+        tally->last_shown = cell->example[cell->counts.unexpected] =
+            show(tally->run, check, expected);
+    count(&cell->counts, check, expected);
+    count(&tally->total, check, expected);
+    if (check->status == OPC_SKIP)
+        count_skip(tally, tally->evidence.place[place].device, check);
+    else
+        cover(cell, c, check);
+    return opc_evidence_add(&tally->evidence, place, c, check);
+}
+
+void opc_tally_release(opc_tally *tally)
+{
+    for (int i = 0; i < tally->evidence.places; i++)
+        for (int j = 0; j < OPC_EXAMPLES; j++)
+            free(tally->cell[i].example[j]);
+    free(tally->cell);
+    opc_evidence_release(&tally->evidence);
+    json_decref(tally->skips);
+    json_decref(tally->run);
+}
+
+opc_counts opc_tally_counts(const opc_tally *tally, int device, const opc_op *op,
+                            const char *variant)
+{
+    opc_counts sum = {0};
+    for (int i = 0; i < tally->evidence.places; i++) {
+        const opc_place *place = &tally->evidence.place[i];
+        const opc_counts *counts = &tally->cell[i].counts;
+        if ((device >= 0 && place->device != device) || (op && place->op != op) ||
+            (variant && strcmp(place->variant, variant) != 0))
+            continue;
+        sum.checks += counts->checks;
+        sum.failures += counts->failures;
+        sum.unexpected += counts->unexpected;
+        sum.worst_budget = fmax(sum.worst_budget, counts->worst_budget);
+        for (int j = 0; j < OPC_OUTCOMES; j++)
+            sum.outcome[j] += counts->outcome[j];
+        for (int j = 0; j < OPC_BUDGET_BINS; j++)
+            sum.budget[j] += counts->budget[j];
+    }
+    return sum;
+}
+
+/*
+ * One build of one variant meets a case once, and `direct` meets them all, so the largest count is
+ * the number of cases. No list of the cases seen is needed.
+ */
+opc_coverage opc_tally_coverage(const opc_tally *tally, const opc_op *op)
+{
+    opc_coverage most = {0};
+    for (int i = 0; i < tally->evidence.places; i++) {
+        const opc_place *place = &tally->evidence.place[i];
+        if (place->op != op || !opc_is_subject(tally->run, place->device))
+            continue;
+        for (int build = 0; build < OPC_BUILDS; build++) {
+            const opc_coverage *seen = &tally->cell[i].coverage[build];
+            most.cases = opc_max(most.cases, seen->cases);
+            most.weak = opc_max(most.weak, seen->weak);
+            most.open = opc_max(most.open, seen->open);
+            for (int j = 0; j < OPC_MAX_CLASSES; j++)
+                most.in_class[j] = opc_max(most.in_class[j], seen->in_class[j]);
+        }
+    }
+    return most;
+}
+
+static int by_place(const void *left, const void *right, void *places)
+{
+    const opc_place *a = (const opc_place *)places + *(const int *)left;
+    const opc_place *b = (const opc_place *)places + *(const int *)right;
+    if (a->device != b->device)
+        return a->device - b->device;
+    return a->op != b->op ? a->op->index - b->op->index : strcmp(a->variant, b->variant);
+}
+
+int *opc_tally_order(const opc_tally *tally)
+{
+    size_t places = (size_t)tally->evidence.places;
+    int *order = opc_alloc(places * sizeof *order);
+    if (!order)
+        return NULL;
+    for (size_t i = 0; i < places; i++)
+        order[i] = (int)i;
+    qsort_r(order, places, sizeof *order, by_place, tally->evidence.place);
+    return order;
+}
