@@ -13,3 +13,7 @@ conformance_libconformance_a_SOURCES += \
 	conformance/ops/resample.c \
 	conformance/ops/resample_bwd.c \
 	conformance/ops/resample_coordinates.c conformance/ops/resample_coordinates.h
+
+UNIT_TESTS += conformance/cases/tests/cases.check
+conformance_cases_tests_cases_check_SOURCES = conformance/cases/tests/levels.c
+conformance_cases_tests_cases_check_LDADD = $(TEST_LIBS)

@@ -38,9 +38,9 @@ const opc_activation opc_activations[] = {
     {0},
 };
 
-/* `eq` is missing: random operands are never equal, so eltwise has a class for it. */
+/* Random operands are never equal, so eq and ne are left to a class of eltwise. */
 static const char *const tensor_steps[] = {"add", "sub", "mul", "div", "prelu", "min",
-                                           "max", "ne",  "lt",  "le",  "gt",    "ge"};
+                                           "max", "lt",  "le",  "gt",  "ge"};
 enum { FIRST_FACTOR = 2, FIRST_EXTREME = 5, FIRST_COMPARISON = 7 };
 
 /* The results so far. */
@@ -92,6 +92,9 @@ static void add_activation(chain *ch)
         bring_near(ch, 1.25, 2);
     if (row->needs & OPC_POSITIVE)
         add(d, "abs", 0, 0);
+    /* Earlier steps may have left only zeros and ones, where a logarithm tells nothing. */
+    if (row->needs & OPC_POSITIVE && (ch->whole || d->c.post.count > 2))
+        add(d, "linear", 0.75, 0.125);
     if (row->needs & OPC_WHOLE)
         add(d, "round", 0, 0);
     char text[32];
@@ -137,9 +140,11 @@ static void fit_output(chain *ch)
 }
 
 /* fill=ties aims through these steps, and its operands keep a tie a tie. */
-static void aim_at_ties(opc_draft *d)
+static void aim_at_ties(opc_draft *d, double size)
 {
     double gain = (double)OPC_PICK(d, 20, 20, 10, 10, 5, 4, 12) / 40;
+    if (size < 16) /* a smaller gain would round most results to zero */
+        gain = (double)OPC_PICK(d, 1, 3, 5) / 2;
     bool rounds_already = !d->c.integer || !opc_is_integer(d->c.dst_type);
     switch (opc_draw(d, rounds_already ? 0 : 2, 6)) {
     case 0:
@@ -181,10 +186,10 @@ void opc_draw_chain(opc_draft *d)
     if (d->steps == OPC_NO_STEPS)
         return;
     if (c->fill == OPC_TIES) {
-        aim_at_ties(d);
+        aim_at_ties(d, ch.size);
     } else {
-        /* A drawn step brings up to two more, and the ending up to four. */
-        for (int i = 0; i < d->steps && c->fill != OPC_WIDE && c->post.count <= OPC_MAX_POST - 7;
+        /* A drawn step brings up to three more, and the ending up to four. */
+        for (int i = 0; i < d->steps && c->fill != OPC_WIDE && c->post.count <= OPC_MAX_POST - 8;
              i++)
             (opc_one_in(d, 3) ? add_tensor_step : add_activation)(&ch);
         fit_output(&ch);

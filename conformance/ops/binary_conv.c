@@ -11,6 +11,9 @@ static double result_size(opc_draft *d)
     /* Under the other fills nearly every u8 is above zero. */
     if (d->c.type == OPC_U8)
         d->c.fill = OPC_PICK(d, OPC_SPECIAL, OPC_WIDE);
+    /* The sums of a few filters often all have one sign, which u8 would lose. */
+    if (d->c.dst_type == OPC_U8 && d->c.dst.shape.dim[1] < 4)
+        d->c.overflow = OPC_WRAP;
     double terms = (double)d->c.terms;
     return d->c.fill == OPC_SPARSE && !opc_is_integer(d->c.type) ? 0.8 * terms : sqrt(terms);
 }
