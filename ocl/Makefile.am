@@ -11,9 +11,23 @@ ocl_libocl_a_SOURCES = \
 	ocl/post.c \
 	ocl/post.h \
 	ocl/run.h \
+	ocl/source.c \
+	ocl/source.h \
 	ocl/variant.c \
 	ocl/variant.h \
 	ocl/view.h
+nodist_ocl_libocl_a_SOURCES = ocl/embedded.c
+
+if HAVE_OPENCL
+ocl_libocl_a_SOURCES += \
+	ocl/buffers.c \
+	ocl/device.c \
+	ocl/device.h \
+	ocl/error.c \
+	ocl/program.c \
+	ocl/reproducer.c \
+	ocl/run.c
+endif
 
 # Compiled into the program as text. Base names must be unique.
 EMBEDDED_FILES = \
@@ -29,7 +43,8 @@ EMBEDDED_FILES = \
 	ocl/ops/resample/resample_direct.cl \
 	ocl/ops/resample/resample_taps.cl \
 	ocl/ops/resample_bwd/resample_bwd_direct.cl \
-	ocl/ops/resample_bwd/resample_bwd_gather.cl
+	ocl/ops/resample_bwd/resample_bwd_gather.cl \
+	ocl/repro.c.in
 
 include ocl/ops/binary_conv/Makefile.am
 include ocl/ops/conv/Makefile.am

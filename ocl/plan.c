@@ -101,20 +101,22 @@ const void *opc_buffer_as_given(const opc_plan *plan, const opc_buffer *buffer,
     return as_given ? inputs->data[buffer->detail] : NULL;
 }
 
+const char *opc_sub_groups_of(const opc_limits *limits, int size)
+{
+    if (limits->intel_sub_groups & (unsigned)size)
+        return "intel";
+    return limits->khronos_shuffles ? "khronos" : "local memory";
+}
+
 void opc_plan_sub_groups(opc_plan *plan, int size)
 {
-    const opc_limits *limits = plan->limits;
-    if (limits->intel_sub_groups & (unsigned)size) {
-        plan->sub_groups = "intel";
+    plan->sub_groups = opc_sub_groups_of(plan->limits, size);
+    if (!strcmp(plan->sub_groups, "intel"))
         opc_plan_flavour(plan, "SUB_GROUPS_INTEL", 1);
-    } else if (limits->khronos_shuffles) {
-        plan->sub_groups = "khronos";
-        /* Compilers declare the Khronos functions only from OpenCL C 2.0 on. */
-        plan->standard = limits->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    if (!strcmp(plan->sub_groups, "khronos")) {
         opc_plan_flavour(plan, "SUB_GROUPS_KHRONOS", 1);
-    } else {
-        plan->sub_groups = "local memory";
-        opc_plan_flavour(plan, "SUB_GROUPS_LOCAL", 1);
+        /* Compilers declare the Khronos functions only from OpenCL C 2.0 on. */
+        plan->standard = plan->limits->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
     }
     opc_plan_flavour(plan, "SUB_GROUP_SIZE", size);
     opc_plan_source(plan, "sub_group.cl");
@@ -216,6 +218,6 @@ void opc_plan_make(opc_plan *plan, const opc_case *c, const opc_variant *variant
         variant->plan(plan);
     else
         opc_plan_skip(plan, "variant %s takes only %s", variant->name, variant->cases);
-    plan->buffer[0].elements = plan->table_count * (plan->wide ? 2 : 1);
+    plan->buffer[OPC_BUFFER_TABLE].elements = plan->table_count * (plan->wide ? 2 : 1);
     check_limits(plan);
 }

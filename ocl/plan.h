@@ -11,6 +11,7 @@
 
 #define OPC_GUARD 1024 /* bytes of poison on each side of a buffer */
 #define OPC_MAX_BUFFERS 16
+#define OPC_MAX_LAUNCHES 4
 #define OPC_TENSOR_FIELDS (2 * OPC_MAX_RANK + 3)
 
 /* What a plan may ask of a device. */
@@ -25,7 +26,13 @@ typedef struct {
     bool khronos_shuffles;
 } opc_limits;
 
+/* Where sub-groups of this size come from: "intel", "khronos" or "local memory". */
+const char *opc_sub_groups_of(const opc_limits *limits, int size);
+
 typedef enum { OPC_READ, OPC_WRITTEN, OPC_SCRATCH } opc_access;
+
+/* The first buffers of every plan. */
+enum { OPC_BUFFER_TABLE, OPC_BUFFER_DST };
 
 typedef struct opc_buffer opc_buffer;
 
@@ -74,7 +81,7 @@ struct opc_plan {
     opc_constant constant[96];
     int64_t table[640];
     opc_buffer buffer[OPC_MAX_BUFFERS];
-    opc_launch launch[4];
+    opc_launch launch[OPC_MAX_LAUNCHES];
 
     bool wide;              /* index_t has 64 bits */
     const char *standard;   /* a -cl-std option, or "" */

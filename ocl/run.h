@@ -21,7 +21,7 @@ void opc_cl_close(opc_cl_device *device);
 /*
  * The device's entry in run.json, valid UTF-8 whatever the driver says: "name", "vendor", "type",
  * "platform", "version", "driver_version", "capabilities", "variants" (the names of those that it
- * can run) and "kernels" (each kernel file's SHA-256).
+ * can run) and "kernels" (each kernel file's SHA-256). The caller owns it.
  */
 json_t *opc_cl_describe(const opc_cl_device *device);
 

@@ -20,23 +20,17 @@ STATIC floatv one_if(intv comparison)
     return CONVERT(float, TRUTH(comparison));
 }
 
-STATIC floatv hardsigmoid(floatv x)
-{
-    return fmin(fmax(x / 6.0f + 0.5f, 0.0f), 1.0f);
-}
-
 #if TRANSCENDENTAL
 /* The steps that are built on exp share one call, since each costs the compiler dearly. */
 STATIC floatv apply_exponential(int kind, floatv x, float a)
 {
     floatv e = exp(kind == STEP_LOGISTIC   ? -x
-                   : kind == STEP_SOFTPLUS ? -fabs(x)
                    : kind == STEP_SWISH    ? -(a * x)
                                            : x);
     switch (kind) {
     case STEP_LOGISTIC: return 1.0f / (1.0f + e);
     case STEP_ELU: return x > 0.0f ? x : a * (e - 1.0f);
-    case STEP_SOFTPLUS: return fmax(x, 0.0f) + log(1.0f + e);
+    case STEP_SOFTPLUS: return fmin(log(1.0f + e), fabs(x) + fmax(88.0f - fabs(x), 0.0f));
     case STEP_SWISH: return x * (1.0f / (1.0f + e));
     case STEP_MISH: return x * tanh(log(1.0f + e));
     default: return e;
@@ -88,8 +82,8 @@ STATIC floatv apply_step(ARGS, int kind, floatv x, floatv t, float a, float b)
     case STEP_SQRT: return sqrt(x);
     case STEP_NOT: return one_if(x == 0.0f);
     case STEP_ROUND: return ROUND_AWAY ? round(x) : rint(x);
-    case STEP_HARDSIGMOID: return hardsigmoid(x);
-    case STEP_HARDSWISH: return x * hardsigmoid(x);
+    case STEP_HARDSIGMOID: return fmin(fmax((x + 3.0f) / 6.0f, 0.0f), 1.0f);
+    case STEP_HARDSWISH: return x * fmin(fmax(x + 3.0f, 0.0f), 6.0f) / 6.0f;
     case STEP_ADD: return x + t;
     case STEP_SUB: return x - t;
     case STEP_MUL: return x * t;

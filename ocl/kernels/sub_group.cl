@@ -1,7 +1,7 @@
 /*
  * Sub-groups of SUB_GROUP_SIZE lanes on every device, in a work-group of one dimension whose size
- * is a multiple of that. The plan defines one of SUB_GROUPS_INTEL, SUB_GROUPS_KHRONOS and
- * SUB_GROUPS_LOCAL.
+ * is a multiple of that. The plan defines SUB_GROUPS_INTEL, SUB_GROUPS_KHRONOS or, for local
+ * memory, neither.
  *
  * A kernel is declared with SUB_GROUP_KERNEL. If it shuffles, it declares a `local uint` for each
  * work-item and passes those as `exchange`. Since a shuffle may be two barriers, every work-item of
