@@ -1,3 +1,6 @@
+# An op reads its parameters out of the bytes of a case, which may have been copied whole.
+AM_CFLAGS += -fno-strict-aliasing
+
 # The program links the whole convenience library; the installed one shows only opcert.h's names.
 noinst_LTLIBRARIES += ref/libref.la
 ref_libref_la_SOURCES = \

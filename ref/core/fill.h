@@ -15,6 +15,9 @@ typedef struct {
     double step;         /* results of the op this far apart are half an output step apart */
     int64_t src_range, weight_range; /* of a sum's whole-number factors */
     double src_unit, weight_unit;    /* their product is `step` */
+    double nudge;   /* the least that moves a sum off the lattice, and leaves it exact */
+    bool biased;    /* a bias does that */
+    bool by_adding; /* a source is too coarse to hold a tie, so what is added makes it */
 } opc_ties;
 
 opc_ties opc_ties_of(const opc_case *c);

@@ -128,31 +128,38 @@ static void locate_wrong(const opc_result *result, const void *actual, opc_verdi
  * TOSA 1.0's criterion for long sums: the errors, in units of u times the sum of the terms'
  * magnitudes, must have a mean square of at most 1.6 K. It needs independent errors of mean zero.
  */
-static void judge_aggregate(const opc_result *result, const float *actual, opc_verdict *verdict)
+double opc_aggregate_limit(const opc_result *result)
 {
     const opc_case *c = &result->c;
     int64_t count = opc_elements(&c->dst.shape);
     if (!result->generated || c->fill != OPC_UNIFORM || c->post.count || count < 1000 ||
         c->op != &opc_conv_op || c->integer || c->dst_type != OPC_F32 || !result->lo ||
         result->model.truncates || c->terms < 2)
-        return;
-    const float *expected = result->expected, *lo = result->lo, *hi = result->hi;
+        return 0;
     double units_per_side = opc_gamma((double)c->terms, &result->model) / 0x1p-24;
+    return 1.6 * (double)c->terms * (double)count / (units_per_side * units_per_side);
+}
+
+static void judge_aggregate(const opc_result *result, const float *actual, opc_verdict *verdict)
+{
+    double limit = opc_aggregate_limit(result);
+    if (limit == 0)
+        return;
+    int64_t count = opc_elements(&result->c.dst.shape);
+    const float *expected = result->expected, *lo = result->lo, *hi = result->hi;
     double squares = 0;
     for (int64_t i = 0; i < count; i++) {
         /* The interval is gamma times that sum on each side, less at most its ends' rounding. */
         double side = ((double)hi[i] - lo[i]) / 2 + fabsf(expected[i]) * 0x1p-24;
-        double error = ((double)actual[i] - expected[i]) * units_per_side / side;
+        double error = ((double)actual[i] - expected[i]) / side;
         if (isfinite(error))
             squares += error * error;
     }
-    double limit = 1.6 * (double)c->terms * (double)count;
     verdict->budget = fmax(verdict->budget, sqrt(squares / limit));
     if (squares > limit)
         opc_verdict_add(verdict, OPC_ERROR_TOO_LARGE,
-                        "the squared errors of %" PRId64 " sums add up to %.4g units, over the "
-                        "limit of %.4g",
-                        count, squares, limit);
+                        "the squared errors of %" PRId64 " sums add up to %.4g times their limit",
+                        count, squares / limit);
 }
 
 void opc_judge_dense(const opc_result *result, const void *actual, opc_verdict *verdict)

@@ -42,6 +42,13 @@ typedef struct {
 /* Whether the element at `index` may have these bits. */
 bool opc_accepts(const opc_result *result, int64_t index, uint32_t bits);
 
+/*
+ * The aggregate test's limit on the sum of ((actual - expected) / side)^2 over the finite
+ * quotients, where side is (hi - lo) / 2 + |expected| * 2^-24. It is 0 where the test does not
+ * apply.
+ */
+double opc_aggregate_limit(const opc_result *result);
+
 void opc_judge_dense(const opc_result *result, const void *actual, opc_verdict *verdict);
 
 /* Also checks halo and spare lanes. `dense` holds the same output, gathered; it may be `packed`. */

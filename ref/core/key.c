@@ -57,14 +57,11 @@ static opc_status parse_shape(const opc_key *key, char *text, opc_shape *shape)
 /* A whole number stays exact up to 32 bits; any other is rounded to f32. */
 static opc_status parse_number(const char *text, double *value)
 {
-    int64_t whole;
     float real;
-    if (opc_parse_int(text, &whole) && whole >= INT32_MIN && whole <= INT32_MAX)
-        *value = (double)whole;
-    else if (opc_parse_real(text, &real))
-        *value = real + 0.0;
-    else
+    if (!opc_parse_real(text, &real))
         return opc_fail("'%s' is not a finite f32 number", text);
+    double precise = opc_parse_double(text);
+    *value = (precise == rint(precise) && fabs(precise) <= 0x1p32 ? precise : real) + 0.0;
     return OPC_OK;
 }
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #define SOFTPLUS "max(x, 0) + log1p(exp(-abs(x)))"
-/* The second operand takes over where exp overflows. It is max(|x|, 88), but keeps a NaN. */
-#define TEXTBOOK_SOFTPLUS "min(log(1 + exp(x)), abs(x) + max(88 - abs(x), 0))"
+/* The second operand takes over where exp overflows. It is max(|x|, 88.72), but keeps a NaN. */
+#define TEXTBOOK_SOFTPLUS "min(log(1 + exp(x)), abs(x) + max(88.72 - abs(x), 0))"
 #define HARDSIGMOID "min(max(x / 6 + 0.5, 0), 1)"
 #define GELU_CUBIC "(x + 0.044715 * x * x * x)"
 

@@ -69,6 +69,14 @@ bool opc_parse_real(const char *string, float *value)
     return end != string && !*end && isfinite(*value);
 }
 
+double opc_parse_double(const char *string)
+{
+    locale_t before = enter_c_locale();
+    double value = strtod(string, NULL);
+    leave_c_locale(before);
+    return value;
+}
+
 void opc_sha256_hex(const void *data, size_t bytes, char *hex, int digits)
 {
     struct sha256_ctx hash;

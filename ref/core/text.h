@@ -21,6 +21,9 @@ void opc_text_add_real(opc_text *text, float value);
 bool opc_parse_int(const char *string, int64_t *value);
 bool opc_parse_real(const char *string, float *value);
 
+/* For a string that opc_parse_real() has taken. */
+double opc_parse_double(const char *string);
+
 /* The SHA-256 of `data`, cut to `digits` hex digits (at most 64) and ended with NUL. */
 void opc_sha256_hex(const void *data, size_t bytes, char *hex, int digits);
 

@@ -3,8 +3,8 @@
  * output's type, next to them, and at its saturation edges.
  *
  * Where an op carries one source value through, that value is a tie mapped backwards through those
- * steps. Where it sums, all terms lie on a lattice of half output steps, and the bias moves some
- * channels just off it. Whatever else is added or multiplied keeps a tie a tie.
+ * steps. Where it sums, all terms lie on a lattice of half output steps, and the bias or a rare
+ * term moves some sums just off it. Whatever else is added or multiplied keeps a tie a tie.
  */
 #include <math.h>
 
@@ -43,13 +43,25 @@ static void choose_lattice(const opc_case *c, opc_ties *ties)
     bool weighted = c->inputs > 1 && c->input[1].role == OPC_WEIGHTS;
     double most = opc_is_integer(c->type) ? 127 : 255;
     ties->weight_range = (int64_t)clamped(fmin(sqrt(product), most / ties->weight_unit), 1, most);
-    if (weighted)
+    if (weighted) {
         product /= (double)ties->weight_range;
-    else
+    } else {
         ties->src_unit = ties->step;
+        ties->weight_range = 1;
+    }
     if (opc_is_integer(c->type))
         product = fmin(product, most / ties->src_unit);
     ties->src_range = (int64_t)clamped(product, 1, weighted ? most : 0x1p14);
+}
+
+/* A tie is worth nothing in a float sum unless every order of adding gives the same bits. */
+static void keep_sums_exact(const opc_case *c, opc_ties *ties)
+{
+    double steps = (double)c->terms * (double)(ties->src_range * ties->weight_range) + 9;
+    int exponent;
+    frexp(1.25 * (steps * ties->step + fabs(ties->offset / ties->gain)), &exponent);
+    ties->nudge = ldexp(1, exponent - 24);
+    ties->src_unit = ties->step = fmax(rint(ties->step / ties->nudge), 1) * ties->nudge;
 }
 
 opc_ties opc_ties_of(const opc_case *c)
@@ -65,6 +77,15 @@ opc_ties opc_ties_of(const opc_case *c)
     if (!(fabs(ties.gain) > 0x1p-60 && fabs(ties.gain) < 0x1p60 && fabs(ties.offset) < 0x1p60))
         ties = (opc_ties){.gain = 1};
     choose_lattice(c, &ties);
+    ties.nudge = 1;
+    if (c->sums && !opc_is_integer(c->type))
+        keep_sums_exact(c, &ties);
+    bool coarse = !c->sums && !opc_is_integer(c->type) &&
+                  opc_types[c->type].precision <= opc_types[c->dst_type].precision;
+    for (int i = 0; i < c->inputs; i++) {
+        ties.biased |= c->input[i].role == OPC_BIAS;
+        ties.by_adding |= coarse && c->input[i].use == OPC_ADDED;
+    }
     return ties;
 }
 
@@ -113,27 +134,58 @@ static double any_result(const opc_case *c, const opc_ties *ties, uint64_t *rand
     return ldexp(sign + sign * share, (int)opc_take(random, 25) - 10);
 }
 
-static uint32_t carried(const opc_case *c, const opc_ties *ties, opc_type type, uint64_t random)
+/* Half stay on the tie. */
+static int take_nudge(uint64_t *random)
 {
     static const int nudges[] = {0, 0, -1, 1};
+    return nudges[opc_take(random, OPC_COUNT(nudges))];
+}
+
+static uint32_t carried(const opc_case *c, const opc_ties *ties, opc_type type, uint64_t random)
+{
     const opc_type_info *dst = &opc_types[c->dst_type];
-    int nudge = nudges[opc_take(&random, OPC_COUNT(nudges))];
+    int nudge = take_nudge(&random);
     double result;
-    if (opc_take(&random, 16))
+    if (opc_take(&random, 16)) {
         result = tie_near(c->dst_type, any_result(c, ties, &random));
-    else if (dst->integer)
-        result = (opc_take(&random, 2) ? dst->min : dst->max) + (opc_take(&random, 2) ? 0.5 : -0.5);
-    else
+    } else if (dst->integer) {
+        result = opc_take(&random, 2) ? dst->min : dst->max;
+        result += opc_take(&random, 2) ? 0.5 : -0.5;
+    } else {
         result = (opc_take(&random, 2) ? -1 : 1) * tie_near(c->dst_type, dst->max);
+    }
     return opc_step(type, nearest(type, (result - ties->offset) / ties->gain), nudge);
 }
 
 static uint32_t bias(const opc_ties *ties, opc_type type, uint64_t random)
 {
-    static const int nudges[] = {0, 0, -1, 1};
-    double nudge = nudges[opc_take(&random, OPC_COUNT(nudges))];
-    double on_lattice = between(&random, 8) * ties->step - ties->offset / ties->gain;
-    return nearest(type, on_lattice + nudge * (opc_is_integer(type) ? 1 : ties->step * 0x1p-8));
+    double nudges = take_nudge(&random) - rint(ties->offset / ties->gain / ties->nudge);
+    return nearest(type, between(&random, 8) * ties->step + nudges * ties->nudge);
+}
+
+static uint32_t term(const opc_case *c, const opc_ties *ties, opc_type type, uint64_t random)
+{
+    double value = between(&random, ties->src_range) * ties->src_unit;
+    if (!ties->biased && !opc_is_integer(type) && !opc_take(&random, c->terms + 1))
+        value = take_nudge(&random) * ties->nudge;
+    return nearest(type, type == OPC_U8 ? fabs(value) : value);
+}
+
+/* The first source gives an even number of units, in the binade whose ties are the odd numbers. */
+static uint32_t addend(const opc_case *c, const opc_ties *ties, const opc_tensor *tensor,
+                       uint64_t random)
+{
+    int precision = opc_types[c->dst_type].precision;
+    double unit = ldexp(1, ilogb(ties->gain) + 4 - precision);
+    if (tensor->use != OPC_ADDED) {
+        double sign = opc_take(&random, 2) ? -1 : 1;
+        double units = ldexp(1, precision) + 2 * (double)opc_take(&random, 1 << (precision - 1));
+        return nearest(tensor->type, (sign * units * unit - ties->offset) / ties->gain);
+    }
+    double value = between(&random, 3) * unit / (tensor->role == OPC_SOURCE ? ties->gain : 1);
+    /* A step of the source's type: one of an f32 operand would be lost in the sum. */
+    uint32_t bits = opc_step(c->type, nearest(c->type, value), value ? take_nudge(&random) : 0);
+    return nearest(tensor->type, opc_decode(c->type, bits));
 }
 
 uint32_t opc_tie_bits(const opc_case *c, const opc_ties *ties, const opc_tensor *tensor,
@@ -151,13 +203,13 @@ uint32_t opc_tie_bits(const opc_case *c, const opc_ties *ties, const opc_tensor 
         double factor = halves ? 0.5 + (double)opc_take(&random, 2) : 1;
         return nearest(type, type != OPC_U8 && opc_take(&random, 2) ? -factor : factor);
     }
+    if (ties->by_adding)
+        return addend(c, ties, tensor, random);
     if (tensor->use == OPC_ADDED) {
         double unit = tensor->role == OPC_SOURCE ? 2 * ties->step : 1;
         return nearest(type, to_integer ? between(&random, 2) * unit : 0);
     }
-    if (tensor->role == OPC_SOURCE && c->sums) {
-        double value = between(&random, ties->src_range) * ties->src_unit;
-        return nearest(type, type == OPC_U8 ? fabs(value) : value);
-    }
+    if (tensor->role == OPC_SOURCE && c->sums)
+        return term(c, ties, type, random);
     return carried(c, ties, type, random);
 }
