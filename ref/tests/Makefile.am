@@ -10,6 +10,20 @@ EXTRA_DIST += ref/tests/known_answers.json
 
 UNIT_TESTS += ref/tests/ref.check
 ref_tests_ref_check_SOURCES = \
+	ref/tests/api.c \
 	ref/tests/case_line.c \
-	ref/tests/known_answers.c
+	ref/tests/comparison.c \
+	ref/tests/device.h \
+	ref/tests/device_math.c \
+	ref/tests/device_ops.c \
+	ref/tests/draw.c \
+	ref/tests/draw.h \
+	ref/tests/fills.c \
+	ref/tests/identities.c \
+	ref/tests/intervals.c \
+	ref/tests/known_answers.c \
+	ref/tests/layouts.c \
+	ref/tests/ties.c \
+	ref/tests/types.c \
+	ref/tests/values.c
 ref_tests_ref_check_LDADD = $(TEST_LIBS)

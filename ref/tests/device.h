@@ -1,0 +1,64 @@
+/*
+ * A simulated OpenCL device that takes every liberty the specification gives. It shares no
+ * arithmetic with the references: it uses the host's f32 unit, and libm in long double.
+ */
+#ifndef OPC_TEST_DEVICE_H
+#define OPC_TEST_DEVICE_H
+
+#include "ref/tests/draw.h"
+
+typedef enum { FORWARD, BACKWARD, PAIRWISE, FOUR_LANES, ORDERS } sum_order;
+
+typedef struct {
+    opc_model model;
+    sum_order order;
+    bool fuses;      /* an addition takes the unrounded product before it */
+    bool textbook;   /* activations use the textbook formula */
+    bool skips_pads; /* padded taps are left out, and not multiplied by zero */
+    bool tf32;       /* illegal: a convolution's factors keep 11 bits */
+    dice luck;       /* whether to flush a subnormal, and which way a built-in errs */
+} device;
+
+/* An f32, which remembers its factors if it is a product. */
+typedef struct {
+    float value, a, b;
+    bool product;
+} number;
+
+static inline number plain(float value)
+{
+    return (number){.value = value};
+}
+
+float maybe_flushed(device *d, float x);
+float from_integer(device *d, double x);
+number plus(device *d, number x, number y);
+number times(device *d, number x, number y);
+number minus(device *d, number x, number y);
+number over(device *d, number x, number y);
+number power(device *d, number x, number y);
+number least(device *d, number x, number y);
+number most(device *d, number x, number y);
+
+/* `name` is eq, ne, lt, le, gt or ge. */
+number compared(device *d, const char *name, number x, number y);
+
+/* The f32 furthest from `exact` toward `side`, 1 or -1, that is within `ulps` of it. */
+float furthest(long double exact, double ulps, int side);
+
+typedef struct {
+    const char *name;
+    long double (*exact)(long double);
+    double full_ulps, embedded_ulps;
+} builtin;
+
+extern const builtin builtins[];
+extern const int builtin_count;
+
+/* Any step but `narrow`. */
+number device_step(device *d, const opc_post *step, bool away, number x, number t);
+
+/* Writes the dense output. */
+void device_run(device *d, const solved *s, void *output);
+
+#endif
