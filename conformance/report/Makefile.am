@@ -8,7 +8,9 @@ conformance_libconformance_a_SOURCES += \
 	conformance/report/findings.c conformance/report/findings.h \
 	conformance/report/folder.c conformance/report/folder.h \
 	conformance/report/grouping.c conformance/report/grouping.h \
-	conformance/report/html.c \
+	conformance/report/html.c conformance/report/html.h \
+	conformance/report/html_figures.c \
+	conformance/report/html_style.c \
 	conformance/report/junit.c \
 	conformance/report/map.c conformance/report/map.h \
 	conformance/report/merge.c conformance/report/merge.h \
@@ -19,3 +21,11 @@ conformance_libconformance_a_SOURCES += \
 	conformance/report/tally.c conformance/report/tally.h \
 	conformance/report/text.c
 opcert_SOURCES += tools/diff.c tools/report.c
+
+UNIT_TESTS += conformance/report/tests/report.check
+conformance_report_tests_report_check_SOURCES = \
+	conformance/report/tests/baseline.c \
+	conformance/report/tests/findings.c \
+	conformance/report/tests/fixture.c conformance/report/tests/fixture.h \
+	conformance/report/tests/recorder.c
+conformance_report_tests_report_check_LDADD = $(TEST_LIBS)
