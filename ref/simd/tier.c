@@ -1,9 +1,25 @@
 #include "ref/simd/tier.h"
 
+extern const opc_tier opc_tier_sse2, opc_tier_avx2, opc_tier_avx512, opc_tier_neon;
+
 int opc_host_tiers(const opc_tier *tiers[OPC_MAX_TIERS])
 {
-    tiers[0] = NULL;
-    return 0;
+    int count = 0;
+#if defined(__x86_64__)
+    tiers[count++] = &opc_tier_sse2;
+    /* Every processor with these two has F16C, which clang cannot ask about. */
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return count;
+    tiers[count++] = &opc_tier_avx2;
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        tiers[count++] = &opc_tier_avx512;
+#elif defined(__aarch64__)
+    tiers[count++] = &opc_tier_neon;
+#else
+    tiers[count] = NULL;
+#endif
+    return count;
 }
 
 const opc_tier *opc_best_tier(void)

@@ -1,0 +1,134 @@
+#include "ref/ops/eltwise/eltwise.h"
+#include "ref/simd/range.h"
+#include "ref/simd/sink.h"
+
+static void view_source(const opc_case *c, int input, opc_view *view)
+{
+    const opc_eltwise_params *p = opc_eltwise_of(c);
+    const opc_shape *src = &p->src.item[input], *dst = &c->dst.shape;
+    opc_view_axis axes[OPC_MAX_RANK];
+    int64_t pitch = 1;
+    for (int i = dst->rank - 1, own = src->rank - 1; i >= 0; i--, own--) {
+        int64_t size = own < 0 ? 1 : src->dim[own], stride = opc_eltwise_stride(p, input, own);
+        axes[i] =
+            (opc_view_axis){dst->dim[i], dst->dim[i], size > stride ? pitch * stride : 0, NULL};
+        pitch *= size;
+    }
+    opc_view_init(view, axes, dst->rank, pitch);
+}
+
+static void read_source(const opc_view *views, int input, opc_span span, const opc_job *job,
+                        opc_sharp_block *out)
+{
+    opc_view_read(&views[input], job->c->type, job->input[input], span.index, span.count,
+                  out->word);
+    store_words(out->word + span.count, words(0));
+}
+
+/* An f64 quotient of two s32 values truncates as the true one does. A zero divisor gives 0. */
+INLINE vu quotient(vi x, vi t)
+{
+    vi by_minus_one = t == -1, divisor = choose_words(by_minus_one | (t == 0), words(1), t);
+    vi q = narrow_ints(widen_ints(x, 0) / widen_ints(divisor, 0),
+                       widen_ints(x, 1) / widen_ints(divisor, 1));
+    return (vu)(choose_words(by_minus_one, (vi)(-(vu)x), q) & (t != 0));
+}
+
+INLINE vi fold_pair(opc_eltwise_mode mode, vi x, vi t)
+{
+    vu a = (vu)x, b = (vu)t;
+    switch (mode) {
+    case OPC_MODE_SUM: return (vi)(a + b);
+    case OPC_MODE_SUB: return (vi)(a - b);
+    case OPC_MODE_PROD: return (vi)(a * b);
+    case OPC_MODE_DIV: return (vi)quotient(x, t);
+    case OPC_MODE_MIN: return least(x, t);
+    case OPC_MODE_MAX: return most(x, t);
+    case OPC_MODE_MOD: return (vi)(a - quotient(x, t) * b) & (t != 0);
+    case OPC_MODE_SQUARED_DIFF: return (vi)((a - b) * (a - b));
+    case OPC_MODE_EQ: return -(x == t);
+    case OPC_MODE_NE: return -(x != t);
+    case OPC_MODE_LT: return -(x < t);
+    case OPC_MODE_LE: return -(x <= t);
+    case OPC_MODE_GT: return -(x > t);
+    case OPC_MODE_GE: return -(x >= t);
+    case OPC_MODE_AND: return -((x != 0) & (t != 0));
+    case OPC_MODE_OR: return -((x | t) != 0);
+    default: return -((x != 0) ^ (t != 0));
+    }
+}
+
+INLINE void fold_block(opc_eltwise_mode mode, int32_t *x, const int32_t *t, int count)
+{
+    for (int i = 0; i < count; i += WORDS)
+        store_words(x + i, fold_pair(mode, load_words(x + i), load_words(t + i)));
+}
+
+static void fold_integers(const void *views, opc_span span, opc_sink *sink)
+{
+    const opc_job *job = sink->pass->job;
+    const opc_eltwise_params *p = opc_eltwise_of(job->c);
+    for (int input = 0; input < p->src.count; input++) {
+        opc_sharp_block *t = input ? &sink->sharp_operand : &sink->sharp;
+        read_source(views, input, span, job, t);
+        int32_t coeff = (int32_t)opc_eltwise_coeff(p, input);
+        for (int i = 0; i < span.count && coeff != 1; i += WORDS)
+            store_words(t->word + i,
+                        fold_pair(OPC_MODE_PROD, load_words(t->word + i), words(coeff)));
+        if (input && p->mode == OPC_MODE_SUM)
+            fold_block(OPC_MODE_SUM, sink->sharp.word, t->word, span.count);
+        else if (input)
+            fold_block(p->mode, sink->sharp.word, t->word, span.count);
+    }
+}
+
+static opc_block_step fold_step(const opc_job *job, int input, int count)
+{
+    const opc_eltwise_plan *plan = job->state;
+    return (opc_block_step){.formula = &plan->fold[input],
+                            .job = job,
+                            .a = (float)opc_eltwise_coeff(opc_eltwise_of(job->c), input),
+                            .count = count};
+}
+
+/* The first formula has no x, so its t can lie where the result goes. */
+static void fold_sharp(const void *views, opc_span span, opc_sink *sink)
+{
+    const opc_job *job = sink->pass->job;
+    for (int input = 0; input < opc_eltwise_of(job->c)->src.count; input++) {
+        opc_sharp_block *t = input ? &sink->sharp_operand : &sink->sharp;
+        opc_block_step step = fold_step(job, input, span.count);
+        read_source(views, input, span, job, t);
+        if (!opc_sharp_formula(&step, &sink->sharp, t))
+            opc_sink_give_up(sink);
+    }
+}
+
+static void fold_bounded(const void *views, opc_span span, opc_sink *sink)
+{
+    const opc_job *job = sink->pass->job;
+    opc_bounded_block *x = &sink->bounded;
+    for (int input = 0; input < opc_eltwise_of(job->c)->src.count; input++) {
+        opc_bounded_block *t = input ? &sink->operand : x;
+        opc_block_step step = fold_step(job, input, span.count);
+        read_source(views, input, span, job, &sink->sharp_operand);
+        opc_block_widen(job, &sink->sharp_operand, false, span.count, t);
+        opc_block_values(&step, x->value, t->value, x->value);
+        opc_block_ranges(&step, &x->range, &t->range, &x->range);
+    }
+    for (int i = 0; i < span.count; i += DOUBLES) {
+        vd value = to_f32(load_doubles(x->value + i));
+        store_range(&x->range, i, hull(load_range(&x->range, i), point(value)));
+    }
+}
+
+opc_status TIERED(opc_eltwise_simd)(opc_pass *pass)
+{
+    const opc_case *c = pass->job->c;
+    opc_view views[OPC_MAX_SOURCES];
+    for (int input = 0; input < opc_eltwise_of(c)->src.count; input++)
+        view_source(c, input, &views[input]);
+    if (c->integer)
+        return opc_run_blocks(pass, false, fold_integers, views);
+    return opc_run_blocks(pass, pass->bounded, pass->bounded ? fold_bounded : fold_sharp, views);
+}

@@ -1,0 +1,325 @@
+/*
+ * opc_resample_blend(), for a tile of columns at a time. Each row of the source is blended along
+ * its width once, and kept for the output rows that share it. Weights are not f32 values, so no
+ * product here may fuse.
+ */
+#include "ref/ops/resample/simd.h"
+#include "ref/simd/element.h"
+#include "ref/simd/range.h"
+
+#define TILE 256    /* columns */
+#define KEPT_ROWS 8 /* of each plane */
+#define KEPT_PLANES 4
+#define KEPT_TAPS 1024 /* of `column_tap` */
+#define KEPT_BOUNDS 4
+#define TASK_WORK 65536
+
+/* The three sums of opc_blend. */
+typedef struct {
+    vd sum, total, most;
+} blend;
+
+typedef struct {
+    blend part[TILE / DOUBLES];
+} row;
+
+/* The j-th taps of WORDS columns. A column that has fewer is not `live`, and adds zeros. */
+typedef struct {
+    vd weight[2], most[2];
+    vi live, offset;
+    int64_t base;
+    bool near;
+} column_tap;
+
+/* opc_resample_bound() of each column, in a row whose other axes have `terms` taps. */
+typedef struct {
+    vd gamma[TILE / DOUBLES], underflow[TILE / DOUBLES];
+    int64_t terms;
+} row_bound;
+
+typedef struct {
+    const opc_job *job;
+    const opc_tap_table *table;
+    int64_t in[3], out[3], elements;
+    int64_t width, tiles;            /* of a tile, and in a row */
+    int64_t rows, task_rows, shares; /* output rows: all, in a task; tasks for each tile */
+} plan;
+
+typedef struct {
+    int64_t tile, first; /* the tile that the rest describes, and its first column */
+    int count;
+    int64_t most_taps[TILE / WORDS];
+    bool taps_kept;
+    int64_t row_of[KEPT_PLANES * KEPT_ROWS];
+    vd terms[TILE / DOUBLES];
+    row_bound bounds[KEPT_BOUNDS];
+    row kept[KEPT_PLANES * KEPT_ROWS], plane, volume;
+    column_tap taps[KEPT_TAPS];
+} workspace;
+
+static void make_tap(const plan *p, const workspace *w, int column, int64_t j, column_tap *tap)
+{
+    const int64_t *first = p->table->first[2] + w->first + column;
+    int lanes = (int)opc_min(WORDS, w->count - column);
+    *tap = (column_tap){.base = -1};
+    for (int lane = 0; lane < lanes; lane++) {
+        if (first[lane] + j >= first[lane + 1])
+            continue;
+        const opc_tap *from = &p->table->taps[2][first[lane] + j];
+        if (tap->base < 0)
+            tap->base = opc_max(from->index - 1, 0);
+        tap->weight[lane / DOUBLES][lane % DOUBLES] = from->weight;
+        tap->most[lane / DOUBLES][lane % DOUBLES] = from->most;
+        tap->live[lane] = -1;
+        tap->offset[lane] = (int32_t)(from->index - tap->base);
+    }
+    tap->near = are_near(tap->offset);
+}
+
+static void start_tile(const plan *p, workspace *w, int64_t tile)
+{
+    w->tile = tile;
+    w->first = tile * p->width;
+    w->count = (int)opc_min(p->width, p->out[2] - w->first);
+    const int64_t *first = p->table->first[2] + w->first;
+    int64_t all = 0;
+    for (int column = 0; column < w->count; column += WORDS) {
+        int64_t most_taps = 0;
+        for (int i = column; i < column + WORDS; i++) {
+            int64_t taps = i < w->count ? first[i + 1] - first[i] : 0;
+            w->terms[i / DOUBLES][i % DOUBLES] = (double)taps;
+            most_taps = opc_max(most_taps, taps);
+        }
+        all += w->most_taps[column / WORDS] = most_taps;
+    }
+    w->taps_kept = all <= KEPT_TAPS;
+    column_tap *tap = w->taps;
+    for (int column = 0; column < w->count && w->taps_kept; column += WORDS)
+        for (int64_t j = 0; j < w->most_taps[column / WORDS]; j++)
+            make_tap(p, w, column, j, tap++);
+    for (int i = 0; i < OPC_COUNT(w->row_of); i++)
+        w->row_of[i] = -1;
+    for (int i = 0; i < KEPT_BOUNDS; i++)
+        w->bounds[i].terms = -1;
+}
+
+/* The same modulo 2^32, and no larger than 2^31. */
+INLINE vd wrapped(vd x)
+{
+    return x - (x + 0x1.8p84 - 0x1.8p84);
+}
+
+INLINE blend add_tap(blend to, vd weight, vd most_weight, blend inner, bool integer)
+{
+    vd sum = to.sum + weight * inner.sum;
+    return (blend){integer ? wrapped(sum) : sum, to.total + weight * inner.total,
+                   to.most + most_weight * inner.most};
+}
+
+INLINE void blend_columns(opc_type type, const plan *p, const workspace *w, int64_t start, row *out)
+{
+    const void *data = p->job->input[0];
+    const column_tap *next = w->taps;
+    bool integer = is_integer(type) && p->job->c->integer, fragile = p->table->fragile;
+    for (int column = 0; column < w->count; column += WORDS) {
+        blend b[2] = {0};
+        for (int64_t j = 0; j < w->most_taps[column / WORDS]; j++) {
+            column_tap made;
+            const column_tap *tap = w->taps_kept ? next++ : &made;
+            if (!w->taps_kept)
+                make_tap(p, w, column, j, &made);
+            int64_t base = start + tap->base;
+            vi x = tap->live & (tap->near && base + 2 * WORDS <= p->elements
+                                    ? load_near(type, data, base, tap->offset)
+                                    : load_far(type, data, base, (const int32_t *)&tap->offset));
+            bool finite = is_integer(type) || !any_word((x & INT32_MAX) >= 0x7f800000);
+            UNROLL
+            for (int half = 0; half < 2; half++) {
+                vd value = as_doubles(x, half, is_integer(type)), size = absolute(value);
+                if (!finite) {
+                    size = fragile ? size : choose(is_finite(value), size, doubles(0));
+                    value = choose(lt(doubles(0), tap->weight[half]), value, doubles(0));
+                }
+                b[half] = add_tap(b[half], tap->weight[half], tap->most[half],
+                                  (blend){value, size, size}, integer);
+            }
+        }
+        out->part[column / DOUBLES] = b[0];
+        out->part[column / DOUBLES + 1] = b[1];
+    }
+}
+
+/* A row of the source, blended along its width. */
+static const row *source_row(const plan *p, workspace *w, int64_t plane, int64_t y)
+{
+    int64_t index = plane * p->in[1] + y;
+    int64_t slot = (p->in[0] > 1 ? plane % KEPT_PLANES * KEPT_ROWS : 0) + y % KEPT_ROWS;
+    if (w->row_of[slot] != index)
+        FOR_TYPE(p->job->c->type, blend_columns, p, w, index * p->in[2], &w->kept[slot]);
+    w->row_of[slot] = index;
+    return &w->kept[slot];
+}
+
+/* Rows that are still to be added, with their taps' weights, to `before` or else to zero. */
+typedef struct {
+    const row *before, *from[KEPT_ROWS];
+    const opc_tap *taps;
+    int count;
+} addends;
+
+INLINE blend add_up(const addends *a, int count, int i, bool integer)
+{
+    blend b = a->before ? a->before->part[i] : (blend){0};
+    for (int j = 0; j < count; j++) {
+        blend inner = a->from[j]->part[i];
+        if (!(a->taps[j].weight > 0))
+            inner.sum = doubles(0);
+        b = add_tap(b, doubles(a->taps[j].weight), doubles(a->taps[j].most), inner, integer);
+    }
+    return b;
+}
+
+static void add_into(const plan *p, const workspace *w, const addends *a, row *out)
+{
+    for (int i = 0; i < 2 * opc_ceil_div(w->count, WORDS); i++)
+        out->part[i] = add_up(a, a->count, i, p->job->c->integer);
+}
+
+/* The blend of one plane of the source for output row y. The last rows are left to the caller. */
+static addends blend_plane(const plan *p, workspace *w, int64_t plane, int64_t y)
+{
+    const opc_tap *end = p->table->taps[1] + p->table->first[1][y + 1];
+    addends a = {.taps = p->table->taps[1] + p->table->first[1][y]};
+    for (const opc_tap *tap = a.taps; tap < end; tap++) {
+        /* Indices rise, so the rows of one batch all stay kept. */
+        if (a.count == KEPT_ROWS || tap->index - a.taps->index >= KEPT_ROWS) {
+            add_into(p, w, &a, &w->plane);
+            a = (addends){.before = &w->plane, .taps = tap};
+        }
+        a.from[a.count++] = source_row(p, w, plane, tap->index);
+    }
+    return a;
+}
+
+static addends blend_volume(const plan *p, workspace *w, int64_t volume, int64_t z, int64_t y)
+{
+    const opc_tap *tap = p->table->taps[0] + p->table->first[0][z];
+    const opc_tap *end = p->table->taps[0] + p->table->first[0][z + 1];
+    if (end - tap == 1 && tap->weight == 1 && tap->most == 1)
+        return blend_plane(p, w, volume * p->in[0] + tap->index, y);
+    addends a = {0};
+    for (; tap < end; tap++) {
+        if (a.count) {
+            add_into(p, w, &a, &w->volume);
+            a.before = &w->volume;
+        }
+        addends plane = blend_plane(p, w, volume * p->in[0] + tap->index, y);
+        add_into(p, w, &plane, &w->plane);
+        a = (addends){a.before, {&w->plane}, tap, 1};
+    }
+    return a;
+}
+
+static const row_bound *bound_of(const plan *p, workspace *w, int64_t terms)
+{
+    row_bound *bounds = &w->bounds[terms % KEPT_BOUNDS];
+    opc_blend_bound bound = {0};
+    int64_t known = -1;
+    for (int i = 0; bounds->terms != terms && i < opc_round_up(w->count, WORDS); i++) {
+        int64_t all = terms * (int64_t)w->terms[i / DOUBLES][i % DOUBLES];
+        if (all != known)
+            bound = opc_resample_bound(p->job, all);
+        known = all;
+        bounds->gamma[i / DOUBLES][i % DOUBLES] = bound.gamma;
+        bounds->underflow[i / DOUBLES][i % DOUBLES] = bound.underflow;
+    }
+    bounds->terms = terms;
+    return bounds;
+}
+
+static void put_sums(const plan *p, const workspace *w, const addends *a, int32_t *out)
+{
+    bool integer = p->job->c->integer;
+    for (int i = 0; i * DOUBLES < w->count; i += 2) {
+        vd sum[2];
+        UNROLL
+        for (int half = 0; half < 2; half++) {
+            sum[half] = add_up(a, a->count, i + half, integer).sum;
+            if (integer)
+                sum[half] = choose(eq(sum[half], doubles(0x1p31)), -sum[half], sum[half]);
+        }
+        store_words(out + i * DOUBLES,
+                    integer ? narrow_ints(sum[0], sum[1]) : (vi)narrow(sum[0], sum[1]));
+    }
+}
+
+INLINE void put_ranges(const plan *p, workspace *w, addends a, int count, int64_t terms,
+                       opc_bounded_block *out, int place)
+{
+    const row_bound *bound = bound_of(p, w, terms);
+    bool may_copy = terms == 1 && !p->job->model.flushes;
+    for (int i = 0, parts = (int)opc_ceil_div(w->count, DOUBLES); i < parts; i++) {
+        blend b = add_up(&a, count, i, false);
+        vmask exact = eq(b.most, doubles(0));
+        if (may_copy)
+            exact |= eq(w->terms[i], doubles(1)) & eq(b.most, b.total);
+        vd error = (b.most - b.total) + b.most * bound->gamma[i] + bound->underflow[i];
+        store_doubles(out->value + place + i * DOUBLES, b.sum);
+        store_range(&out->range, place + i * DOUBLES,
+                    choose_range(exact, point(b.sum), sum_range(b.sum, b.total, error)));
+    }
+}
+
+static void start(const void *context, void *scratch)
+{
+    (void)context;
+    ((workspace *)scratch)->tile = -1;
+}
+
+static void run(const void *context, int64_t task, void *scratch, opc_sink *sink)
+{
+    const plan *p = context;
+    workspace *w = scratch;
+    if (w->tile != task / p->shares)
+        start_tile(p, w, task / p->shares);
+    const int64_t *const *first = p->table->first;
+    int64_t index = task % p->shares * p->task_rows, end = opc_min(index + p->task_rows, p->rows);
+    int64_t y = index % p->out[1], z = index / p->out[1] % p->out[0];
+    for (int64_t volume = index / p->out[1] / p->out[0]; index < end; index++) {
+        addends a = blend_volume(p, w, volume, z, y);
+        int64_t terms = (first[0][z + 1] - first[0][z]) * (first[1][y + 1] - first[1][y]);
+        int place = opc_sink_add(sink, index * p->out[2] + w->first, w->count);
+        if (!sink->ranges)
+            put_sums(p, w, &a, sink->sharp.word + place);
+        else if (a.count == 2)
+            put_ranges(p, w, a, 2, terms, &sink->bounded, place);
+        else
+            put_ranges(p, w, a, a.count, terms, &sink->bounded, place);
+        if (++y < p->out[1])
+            continue;
+        y = 0;
+        z = z + 1 < p->out[0] ? z + 1 : 0;
+        volume += !z;
+    }
+}
+
+opc_status opc_run_blend(opc_pass *pass)
+{
+    const opc_case *c = pass->job->c;
+    const opc_shape *src = &opc_resample_of(c)->src;
+    plan p = {.job = pass->job, .table = pass->job->state, .elements = opc_elements(src)};
+    opc_spatial_sizes(src, p.in);
+    opc_spatial_sizes(&c->dst.shape, p.out);
+    p.width = opc_round_up(opc_ceil_div(p.out[2], opc_ceil_div(p.out[2], TILE)), WORDS);
+    p.tiles = opc_ceil_div(p.out[2], p.width);
+    p.rows = opc_elements(&c->dst.shape) / p.out[2];
+    p.task_rows = opc_max(TASK_WORK / p.width / c->terms, 8);
+    p.shares = opc_ceil_div(p.rows, p.task_rows);
+    return opc_run_tasks(pass, &(opc_tasks){.count = p.tiles * p.shares,
+                                            .work = opc_case_work(c),
+                                            .ranges = !pass->job->sharp,
+                                            .scratch_bytes = sizeof(workspace),
+                                            .context = &p,
+                                            .start = start,
+                                            .run = run});
+}

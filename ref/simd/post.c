@@ -1,0 +1,120 @@
+/* The post-ops of ref/core/scalar.c, over a sink's block. */
+#include "ref/simd/range.h"
+#include "ref/simd/sink.h"
+
+/* Returns whether the operand's words are integers. */
+static bool read_operand(opc_sink *sink, const opc_post *step)
+{
+    const opc_job *job = sink->pass->job;
+    const void *data = job->input[step->input];
+    opc_type type = job->c->input[step->input].type;
+    opc_post_scope scope = opc_form_of(step) == OPC_POST_TENSOR ? step->scope : OPC_PER_ELEMENT;
+    int32_t *out = sink->sharp_operand.word;
+    for (const opc_span *span = sink->span; span < sink->span + sink->spans; span++) {
+        if (scope == OPC_PER_ELEMENT)
+            opc_read_elements(type, data, span->index, span->count, out);
+        else if (scope == OPC_PER_CHANNEL)
+            opc_view_read(&sink->pass->channels, type, data, span->index, span->count, out);
+        else
+            for (int i = 0; i < span->count; i += WORDS)
+                store_words(out + i, words((int32_t)opc_load_bits(type, data, 0)));
+        out += span->count;
+    }
+    store_words(out, words(0));
+    return opc_is_integer(type);
+}
+
+static opc_block_step block_step(const opc_sink *sink, const opc_post *step)
+{
+    const opc_job *job = sink->pass->job;
+    return (opc_block_step){opc_post_formula(step->kind), job,        step->a, step->b,
+                            job->c->round == OPC_AWAY,    sink->count};
+}
+
+static void to_floats(opc_sharp_block *block, int count)
+{
+    for (int i = 0; i < count; i += WORDS)
+        store_words(block->word + i, (vi) __builtin_convertvector(load_words(block->word + i), vf));
+}
+
+static bool sharp_step(opc_sink *sink, const opc_post *step, bool integer)
+{
+    if (integer)
+        to_floats(&sink->sharp, sink->count);
+    if (step->input >= 0 && read_operand(sink, step))
+        to_floats(&sink->sharp_operand, sink->count);
+    opc_block_step s = block_step(sink, step);
+    return opc_sharp_formula(&s, &sink->sharp, &sink->sharp_operand);
+}
+
+static void as_operand(opc_bounded_block *x, int count, opc_model model, bool integer)
+{
+    for (int i = 0; i < count; i += DOUBLES) {
+        vrange r = load_range(&x->range, i);
+        store_range(&x->range, i, integer ? rounded(r, &model) : fusable(r, &model));
+        store_doubles(x->value + i, to_f32(load_doubles(x->value + i)));
+    }
+}
+
+static void bounded_step(opc_sink *sink, const opc_post *step, bool integer)
+{
+    const opc_job *job = sink->pass->job;
+    opc_bounded_block *x = &sink->bounded, *t = &sink->operand;
+    int count = sink->count;
+    as_operand(x, count, job->model, integer);
+    if (step->input >= 0) {
+        opc_block_widen(job, &sink->sharp_operand, read_operand(sink, step), count, t);
+        as_operand(t, count, job->model, true);
+    }
+    opc_block_step s = block_step(sink, step), other = s;
+    opc_range_block textbook;
+    other.formula = opc_post_textbook(step->kind);
+    if (other.formula)
+        opc_block_ranges(&other, &x->range, &t->range, &textbook);
+    opc_block_values(&s, x->value, t->value, x->value);
+    opc_block_ranges(&s, &x->range, &t->range, &x->range);
+    for (int i = 0; i < count; i += DOUBLES) {
+        vd value = to_f32(load_doubles(x->value + i));
+        vrange r = hull(point(value), load_range(&x->range, i));
+        store_doubles(x->value + i, value);
+        store_range(&x->range, i, other.formula ? hull(r, load_range(&textbook, i)) : r);
+    }
+}
+
+static bool finish(opc_sink *sink)
+{
+    const opc_job *job = sink->pass->job;
+    const opc_case *c = job->c;
+    bool bounded = sink->pass->bounded, integer = c->integer, sharp = true;
+    /* What lies past the count must not make a sharp pass give up. */
+    store_words(sink->sharp.word + sink->count, words(0));
+    if (bounded && !sink->ranges)
+        opc_block_widen(job, &sink->sharp, integer, sink->count, &sink->bounded);
+    for (int i = 0; i < c->post.count && sharp; i++) {
+        const opc_post *step = &c->post.step[i];
+        if (opc_form_of(step) != OPC_POST_NARROW) {
+            if (bounded)
+                bounded_step(sink, step, integer);
+            else
+                sharp = sharp_step(sink, step, integer);
+            integer = false;
+        } else if (c->dst_type != OPC_F32) {
+            if (bounded)
+                opc_bounded_narrow(sink, integer);
+            else
+                sharp = opc_sharp_narrow(sink, integer);
+            integer = opc_is_integer(c->dst_type);
+        }
+    }
+    if (!bounded)
+        return sharp && opc_sharp_store(sink, integer);
+    opc_bounded_store(sink, integer);
+    return true;
+}
+
+void opc_sink_flush(opc_sink *sink)
+{
+    if (sink->count && !finish(sink))
+        opc_sink_give_up(sink);
+    sink->count = sink->spans = 0;
+}

@@ -1,0 +1,79 @@
+/* Shares an op's work among threads. No result depends on how it is shared. */
+#include <stdlib.h>
+
+#include "ref/simd/sink.h"
+
+static bool run_share(opc_pass *pass, const opc_tasks *tasks, _Atomic int64_t *next)
+{
+    opc_sink *sink = opc_alloc(sizeof *sink + tasks->scratch_bytes);
+    if (!sink)
+        return false;
+    sink->pass = pass;
+    sink->ranges = tasks->ranges;
+    sink->count = sink->spans = 0;
+    if (tasks->start)
+        tasks->start(tasks->context, sink + 1);
+    for (int64_t task; !pass->gave_up && (task = (*next)++) < tasks->count;)
+        tasks->run(tasks->context, task, sink + 1, sink);
+    opc_sink_flush(sink);
+    free(sink);
+    return true;
+}
+
+opc_status opc_run_tasks(opc_pass *pass, const opc_tasks *tasks)
+{
+    _Atomic int64_t next = 0;
+    bool done = false; /* any one thread that gets its memory runs all the tasks that are left */
+    if (tasks->count > 1 && tasks->work > OPC_THREAD_WORK) {
+#pragma omp parallel reduction(|| : done)
+        done = run_share(pass, tasks, &next);
+    } else {
+        done = run_share(pass, tasks, &next);
+    }
+    return done ? OPC_OK : opc_no_memory();
+}
+
+#define STRETCH (128 * BLOCK) /* the outputs of one task */
+
+typedef struct {
+    opc_span_function *function;
+    const void *context;
+    int64_t count;
+} blocks;
+
+static void run_stretch(const void *context, int64_t task, void *scratch, opc_sink *sink)
+{
+    (void)scratch;
+    const blocks *b = context;
+    int64_t end = opc_min((task + 1) * STRETCH, b->count);
+    for (int64_t index = task * STRETCH; index < end && !sink->pass->gave_up; index += BLOCK) {
+        opc_span span = {index, (int)opc_min(BLOCK, end - index)};
+        opc_sink_add(sink, span.index, span.count);
+        b->function(b->context, span, sink);
+        opc_sink_flush(sink);
+    }
+}
+
+opc_status opc_run_blocks(opc_pass *pass, bool ranges, opc_span_function *function,
+                          const void *context)
+{
+    blocks b = {function, context, opc_elements(&pass->job->c->dst.shape)};
+    return opc_run_tasks(pass, &(opc_tasks){.count = opc_ceil_div(b.count, STRETCH),
+                                            .work = opc_case_work(pass->job->c),
+                                            .ranges = ranges,
+                                            .context = &b,
+                                            .run = run_stretch});
+}
+
+static void copy_span(const void *view, opc_span span, opc_sink *sink)
+{
+    const opc_job *job = sink->pass->job;
+    opc_view_read(view, job->c->type, job->input[0], span.index, span.count, sink->sharp.word);
+}
+
+opc_status opc_run_copy(opc_pass *pass, const opc_view_axis *axes, int rank)
+{
+    opc_view view;
+    opc_view_init(&view, axes, rank, opc_elements(&pass->job->c->input[0].shape));
+    return opc_run_blocks(pass, false, copy_span, &view);
+}

@@ -1,0 +1,183 @@
+#include "ref/simd/view.h"
+
+#include "ref/simd/element.h"
+
+#define LONG_RUN 48 /* from here on, a run is quicker read as such than through a table */
+
+static int64_t offset_of(const opc_view_axis *axis, int64_t i)
+{
+    return axis->step * (axis->map ? axis->map[i] : i < axis->period ? i : i % axis->period);
+}
+
+static bool is_linear(const opc_view_axis *axis)
+{
+    return !axis->map && axis->period == axis->size;
+}
+
+static void merge_axes(opc_view *view, const opc_view_axis *axes, int rank)
+{
+    view->rank = 0;
+    for (int i = 0; i < rank; i++) {
+        opc_view_axis axis = axes[i];
+        if (axis.size == 1 && !axis.map)
+            continue;
+        if (!axis.map && axis.period == 1)
+            axis.step = 0;
+        if (!axis.step || axis.period > axis.size)
+            axis.period = axis.size;
+        opc_view_axis *last = &view->axis[opc_max(view->rank - 1, 0)];
+        if (view->rank && !last->map && is_linear(&axis) && last->step == axis.step * axis.size)
+            *last =
+                (opc_view_axis){last->size * axis.size, last->period * axis.size, axis.step, NULL};
+        else
+            view->axis[view->rank++] = axis;
+    }
+    if (!view->rank)
+        view->axis[view->rank++] = (opc_view_axis){1, 1, 0, NULL};
+}
+
+/* Repeats the table's first row for that many positions of an axis. */
+static void extend_table(opc_view *view, const opc_view_axis *axis, int rows)
+{
+    for (int i = rows - 1; i >= 0; i--) {
+        int32_t offset = (int32_t)offset_of(axis, i);
+        for (int j = 0; j < view->row; j++)
+            view->table[i * view->row + j] = view->table[j] + offset;
+    }
+    store_words(view->table + rows * view->row, words(0));
+}
+
+void opc_view_init(opc_view *view, const opc_view_axis *axes, int rank, int64_t elements)
+{
+    merge_axes(view, axes, rank);
+    view->elements = elements;
+    view->row = 1;
+    view->rows = 0;
+    view->wraps = false;
+    const opc_view_axis *last = &view->axis[view->rank - 1];
+    if (last->step <= 1 &&
+        (last->map ? last->size >= LONG_RUN
+                   : last->period >= LONG_RUN || (view->rank == 1 && is_linear(last))))
+        return;
+
+    /* The offsets of each folded axis stay below this, so that their sum fits 32 bits. */
+    const int64_t reach = INT32_MAX / OPC_MAX_RANK;
+    view->table[0] = 0;
+    while (view->rank > 1 && view->row * last->size <= OPC_VIEW_TABLE / 4 &&
+           (last->map ? elements : last->step * last->period) <= reach) {
+        extend_table(view, last, (int)last->size);
+        view->row *= (int)last->size;
+        view->rank--;
+        last--;
+    }
+    int64_t rows = opc_min(OPC_VIEW_TABLE / view->row, last->size);
+    rows = last->map ? 1 : opc_min(rows, 1 + reach / opc_max(last->step, 1));
+    view->rows = (int)rows;
+    view->wraps = !last->map && 2 * last->period <= rows;
+    extend_table(view, &(opc_view_axis){rows, last->period, last->step, NULL}, view->rows);
+}
+
+INLINE void read_as(opc_type type, const void *data, int64_t index, int count, int32_t *out)
+{
+    int i = 0;
+    for (; i + WORDS <= count; i += WORDS)
+        store_words(out + i, load_elements(type, data, index + i));
+    if (i < count)
+        store_words(out + i, load_some(type, data, index + i, count - i));
+}
+
+void opc_read_elements(opc_type type, const void *data, int64_t index, int count, int32_t *out)
+{
+    FOR_TYPE(type, read_as, data, index, count, out);
+}
+
+INLINE void repeat(opc_type type, const void *data, int64_t index, int count, int32_t *out)
+{
+    vi x = decode(type, words((int32_t)opc_load_bits(type, data, index)));
+    for (int i = 0; i < count; i += WORDS)
+        store_words(out + i, x);
+}
+
+INLINE void gather(opc_type type, const opc_view *view, const void *data, int64_t base,
+                   const int32_t *table, int count, int32_t *out)
+{
+    for (int i = 0; i < count; i += WORDS) {
+        int32_t first = table[i] < WORDS ? 0 : table[i];
+        /* Lanes past the count repeat the first, since their own offsets may leave the input. */
+        vi offsets = choose_words(lane_numbers() < count - i, load_words(table + i), words(first));
+        if (are_near(offsets - first) && base + first + 2 * WORDS <= view->elements) {
+            store_words(out + i, load_near(type, data, base + first, offsets - first));
+        } else {
+            int32_t far[WORDS];
+            store_words(far, offsets);
+            store_words(out + i, load_far(type, data, base, far));
+        }
+    }
+}
+
+/* Reads from position `at` of the last axis and `within` its row. Returns how many it read. */
+INLINE int read_piece(opc_type type, const opc_view *view, const void *data, int64_t base,
+                      int64_t at, int within, int count, int32_t *out)
+{
+    const opc_view_axis *axis = &view->axis[view->rank - 1];
+    int64_t rows = axis->size - at;
+    const int32_t *table = view->table + within;
+    if (axis->map && view->rows) {
+        base += axis->step * axis->map[at];
+        rows = 1;
+    } else if (axis->map) {
+        table = axis->map + at;
+    } else {
+        int64_t phase = at < axis->period ? at : at % axis->period;
+        if (view->wraps) {
+            table += phase * view->row;
+            rows = opc_min(rows, view->rows - phase);
+        } else {
+            base += phase * axis->step;
+            rows = opc_min(opc_min(rows, axis->period - phase), view->rows ? view->rows : rows);
+        }
+    }
+    count = (int)opc_min(count, rows * view->row - within);
+    if (view->rows || axis->map)
+        gather(type, view, data, base, table, count, out);
+    else if (axis->step)
+        read_as(type, data, base, count, out);
+    else
+        repeat(type, data, base, count, out);
+    return count;
+}
+
+/* Most quotients here are 0 or 1, and a division is slow. */
+INLINE int64_t take_remainder(int64_t *x, int64_t divisor)
+{
+    int64_t quotient = *x < divisor ? 0 : *x == divisor ? 1 : divisor == 1 ? *x : *x / divisor;
+    int64_t remainder = *x - quotient * divisor;
+    *x = quotient;
+    return remainder;
+}
+
+INLINE void view_read_as(opc_type type, const opc_view *view, const void *data, int64_t index,
+                         int count, int32_t *out)
+{
+    int last = view->rank - 1;
+    int64_t at[OPC_MAX_RANK] = {0}, within = 0;
+    for (int64_t advance = index; count;) {
+        advance += within;
+        within = take_remainder(&advance, view->row);
+        int64_t base = 0;
+        for (int i = last; i >= 0; i--) {
+            advance += at[i];
+            at[i] = take_remainder(&advance, view->axis[i].size);
+            base += i < last ? offset_of(&view->axis[i], at[i]) : 0;
+        }
+        advance = read_piece(type, view, data, base, at[last], (int)within, count, out);
+        out += advance;
+        count -= (int)advance;
+    }
+}
+
+void opc_view_read(const opc_view *view, opc_type type, const void *data, int64_t index, int count,
+                   int32_t *out)
+{
+    FOR_TYPE(type, view_read_as, view, data, index, count, out);
+}
