@@ -7,18 +7,30 @@
 #include "conformance/cases/level.h"
 #include "datasets/source.h"
 
+#define OPC_DEFAULT_SEED 1
+
 /* A zeroed one, given to opc_selection_argp, gets the defaults. */
 typedef struct {
     char *const *lines;
     int line_count;
-    const char *case_file, *benchdnn, *network, *golden;
-    const char *level; /* "smoke" if no source is named */
+    const char *case_file, *benchdnn, *network;
+    const char *golden;    /* with `lines`, only those of its cases */
+    bool skip_unsupported; /* benchdnn problems that no case expresses are named, and left out */
+    const char *level;
+    bool by_default; /* no source was named, and `level` is "smoke" */
     uint64_t seed;
+    bool seed_given;
     unsigned ops; /* a bit for each op's index, or 0 for all */
     const char *filter;
     int shard, shards;
-    double max_memory; /* bytes */
+    double max_memory; /* bytes. A larger case is refused, unless it comes from a level */
 } opc_selector;
+
+/* Whether any cases come from elsewhere than a level. */
+static inline bool opc_has_given_cases(const opc_selector *s)
+{
+    return s->line_count || s->case_file || s->benchdnn || s->network || s->golden;
+}
 
 typedef struct {
     FILE *spool;
@@ -34,6 +46,9 @@ opc_status opc_select(const opc_selector *selector, opc_selection *selection);
 /* One round of a soak, narrowed as the selector says. It may be empty. */
 opc_status opc_select_random(const opc_selector *selector, uint64_t seed, int count,
                              opc_selection *selection);
+
+/* Refuses a case that needs more than `max_memory` bytes. */
+opc_status opc_check_memory(const opc_case *c, double max_memory);
 
 void opc_selection_release(opc_selection *selection);
 

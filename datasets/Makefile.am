@@ -22,5 +22,4 @@ datasets_libdatasets_a_SOURCES = \
 	datasets/safetensors.h \
 	datasets/source.h
 
-GOLDEN_COMMAND = tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
-EXTRA_DIST += $(GOLDEN_COMMAND)
+opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c

@@ -4,6 +4,7 @@
 
 #include <argp.h>
 
+#include "conformance/fleet.h"
 #include "conformance/report/recorder.h"
 #include "conformance/selection.h"
 
@@ -19,6 +20,18 @@ int opc_golden_command(int argc, char **argv);
 int opc_bench_command(int argc, char **argv);
 int opc_help_command(int argc, char **argv);
 
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} opc_command;
+
+extern const opc_command opc_commands[]; /* ended by a row of zeros */
+
+const opc_command *opc_command_find(const char *name);
+int opc_command_run(const opc_command *command, int argc, char **argv);
+void opc_print_overview(FILE *out);
+
 /* The command line as it was typed, ended by NULL. */
 extern char *const *opc_command_line;
 
@@ -28,5 +41,28 @@ int opc_refuse(void);
 /* A child parser for SELECTION, whose input is an opc_selector. It takes arguments left to it as
  * cases. */
 extern const struct argp opc_selection_argp;
+
+/* The same for --max-memory alone, whose input is a double. */
+extern const struct argp opc_memory_argp;
+
+/* The same for DEVICES and --timeout, whose input is a zeroed opc_fleet_options. */
+extern const struct argp opc_fleet_argp;
+
+/* An option's value. Anything but a number from `min` to `max` ends the program as bad usage. */
+double opc_option_number(struct argp_state *state, const char *option, const char *text, double min,
+                         double max);
+int opc_option_count(struct argp_state *state, const char *option, const char *text, int max);
+
+/* Takes the arguments that are left as the words of one case line, quoted or not. */
+void opc_option_case(struct argp_state *state, opc_case *c);
+
+/* Finds the fleet, which must be released, or says what is missing. Returns an exit status. */
+int opc_find_fleet(const opc_fleet_options *options, opc_fleet *fleet);
+
+/* Says which drivers gave no device, and returns the exit status that follows from it. */
+int opc_report_absent_drivers(const opc_fleet *fleet);
+
+/* Prints text from a driver, with control characters made harmless, and a newline. */
+void opc_print_line(FILE *out, const char *format, ...) OPC_PRINTF(2, 3);
 
 #endif
