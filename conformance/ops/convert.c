@@ -130,11 +130,11 @@ static bool samples_binades(const opc_case *c)
 /* 512 elements hold each sign and exponent once. Full takes 8,192 values of each. */
 static void list_binades(opc_draft *d)
 {
-    const char *const shapes[OPC_LEVELS] = {NULL, "1x2x8x512", "1x64x128x512"};
-    for (opc_level level = OPC_STANDARD; level <= d->level; level++) {
-        emit_conversions(d, shapes[level], OPC_F32, "binades");
+    for (int dense = 0; dense <= (d->level == OPC_FULL); dense++) {
+        const char *shape = dense ? "1x64x128x512" : "1x2x8x512";
+        emit_conversions(d, shape, OPC_F32, "binades");
         for (const opc_activation *row = opc_activations; row->text; row++)
-            opc_emit(d, "src=%s post=%s fill=binades", shapes[level], row->text);
+            opc_emit(d, "src=%s post=%s fill=binades", shape, row->text);
     }
 }
 
