@@ -15,7 +15,9 @@ ocl_libocl_a_SOURCES = \
 	ocl/source.h \
 	ocl/variant.c \
 	ocl/variant.h \
-	ocl/view.h
+	ocl/view.h \
+	ocl/walk.c \
+	ocl/walk.h
 nodist_ocl_libocl_a_SOURCES = ocl/embedded.c
 
 if HAVE_OPENCL
@@ -32,18 +34,24 @@ endif
 # Compiled into the program as text. Base names must be unique.
 EMBEDDED_FILES = \
 	ocl/kernels/base.cl \
+	ocl/kernels/copy_vector.cl \
 	ocl/kernels/element.cl \
 	ocl/kernels/output.cl \
 	ocl/kernels/post.cl \
 	ocl/kernels/sub_group.cl \
+	ocl/kernels/walk.cl \
 	ocl/ops/broadcast/broadcast_direct.cl \
 	ocl/ops/convert/convert_direct.cl \
+	ocl/ops/eltwise/eltwise_blocked.cl \
 	ocl/ops/eltwise/eltwise_direct.cl \
 	ocl/ops/eltwise/eltwise_fold.cl \
+	ocl/ops/eltwise/eltwise_vector.cl \
 	ocl/ops/resample/resample_direct.cl \
 	ocl/ops/resample/resample_taps.cl \
+	ocl/ops/resample/resample_vector.cl \
 	ocl/ops/resample_bwd/resample_bwd_direct.cl \
 	ocl/ops/resample_bwd/resample_bwd_gather.cl \
+	ocl/ops/resample_bwd/resample_bwd_vector.cl \
 	ocl/repro.c.in
 
 include ocl/ops/binary_conv/Makefile.am

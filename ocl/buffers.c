@@ -15,8 +15,8 @@ int opc_guard_poison(const opc_buffer *buffer)
     return (buffer->access == OPC_WRITTEN ? opc_output_poison : opc_input_poison)(buffer->type);
 }
 
-opc_status opc_buffer_initial(const opc_plan *plan, const opc_buffer *buffer, const opc_inputs *inputs,
-                              const opc_result *result, void *data)
+opc_status opc_buffer_initial(const opc_plan *plan, const opc_buffer *buffer,
+                              const opc_inputs *inputs, const opc_result *result, void *data)
 {
     if (buffer->access == OPC_WRITTEN)
         return opc_initial_output(result, data);
@@ -27,9 +27,9 @@ opc_status opc_buffer_initial(const opc_plan *plan, const opc_buffer *buffer, co
     return OPC_OK;
 }
 
-static opc_cl_status fill_place(const opc_plan *plan, const opc_buffer *buffer, const opc_place *place,
-                                const opc_inputs *inputs, const opc_result *result, uint8_t *memory,
-                                opc_cl_trouble *trouble)
+static opc_cl_status fill_place(const opc_plan *plan, const opc_buffer *buffer,
+                                const opc_place *place, const opc_inputs *inputs,
+                                const opc_result *result, uint8_t *memory, opc_cl_trouble *trouble)
 {
     size_t after = place->start + opc_buffer_bytes(buffer);
     memset(memory + place->begin, opc_guard_poison(buffer), place->start - place->begin);
@@ -63,7 +63,8 @@ static opc_cl_status make_arena(opc_cl_device *device, opc_cl_trouble *trouble)
         return opc_cl_no_memory(trouble);
     cl_int error = CL_SUCCESS;
     if (!arena->memory)
-        arena->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, ARENA_BYTES, NULL, &error);
+        arena->memory =
+            clCreateBuffer(device->context, CL_MEM_READ_WRITE, ARENA_BYTES, NULL, &error);
     return opc_cl_check(error, "clCreateBuffer", trouble);
 }
 
@@ -84,7 +85,8 @@ static opc_cl_status send_arena(opc_cl_device *device, const opc_plan *plan, siz
     arena->serial++;
     memcpy(arena->sent, &arena->serial, sizeof arena->serial);
     memcpy(arena->received, arena->sent, bytes);
-    OPC_CL_CALL(clEnqueueWriteBuffer, device->queue, arena->memory, CL_FALSE, 0, bytes, arena->sent, 0, NULL, NULL);
+    OPC_CL_CALL(clEnqueueWriteBuffer, device->queue, arena->memory, CL_FALSE, 0, bytes, arena->sent,
+                0, NULL, NULL);
     return OPC_CL_DONE;
 }
 
@@ -92,7 +94,8 @@ static opc_cl_status map(const opc_cl_device *device, const opc_place *place, cl
                          void **memory, opc_cl_trouble *trouble)
 {
     cl_int error;
-    *memory = clEnqueueMapBuffer(device->queue, place->memory, CL_TRUE, flags, 0, place->end, 0, NULL, NULL, &error);
+    *memory = clEnqueueMapBuffer(device->queue, place->memory, CL_TRUE, flags, 0, place->end, 0,
+                                 NULL, NULL, &error);
     return opc_cl_check(error, "clEnqueueMapBuffer", trouble);
 }
 
@@ -151,17 +154,19 @@ static void judge_place(const opc_buffer *buffer, const opc_place *place, const 
         size_t i = 0;
         while (data[i] == initial[i])
             i++;
-        opc_verdict_add(verdict, OPC_INPUT_CHANGED, "%s changed at buffer position %zu", buffer->name,
-                        i / opc_size_of(buffer->type));
+        opc_verdict_add(verdict, OPC_INPUT_CHANGED, "%s changed at buffer position %zu",
+                        buffer->name, i / opc_size_of(buffer->type));
     }
     int64_t stray = find_stray(data - before, before, opc_guard_poison(buffer));
     if (stray >= 0)
-        opc_verdict_add(verdict, OPC_OUT_OF_BOUNDS, "the guard was written %zu bytes before the start of %s",
+        opc_verdict_add(verdict, OPC_OUT_OF_BOUNDS,
+                        "the guard was written %zu bytes before the start of %s",
                         before - (size_t)stray, buffer->name);
     stray = find_stray(data + bytes, place->end - place->start - bytes, opc_guard_poison(buffer));
     if (stray >= 0)
-        opc_verdict_add(verdict, OPC_OUT_OF_BOUNDS, "the guard was written %zu bytes after the end of %s",
-                        (size_t)stray, buffer->name);
+        opc_verdict_add(verdict, OPC_OUT_OF_BOUNDS,
+                        "the guard was written %zu bytes after the end of %s", (size_t)stray,
+                        buffer->name);
 }
 
 static opc_cl_status judge_output(opc_cl_device *device, const opc_result *result, uint8_t *memory,
@@ -195,7 +200,8 @@ static opc_cl_status receive_arena(opc_cl_device *device, const opc_plan *plan,
         const opc_buffer *buffer = &plan->buffer[i];
         const opc_place *place = &device->place[i];
         judge_place(buffer, place, arena->received,
-                    buffer->access == OPC_READ ? arena->sent + place->start : NULL, &output->verdict);
+                    buffer->access == OPC_READ ? arena->sent + place->start : NULL,
+                    &output->verdict);
     }
     return OPC_CL_DONE;
 }

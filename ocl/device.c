@@ -88,7 +88,8 @@ static opc_limits limits_of(cl_device_id id, const char *version, const char *ex
     char major = '1', minor = '0';
     sscanf(version, "OpenCL %c.%c", &major, &minor);
     limits.version = 10 * (major - '0') + minor - '0';
-    limits.khronos_shuffles = limits.version >= 20 && has_word(extensions, "cl_khr_subgroup_shuffle");
+    limits.khronos_shuffles =
+        limits.version >= 20 && has_word(extensions, "cl_khr_subgroup_shuffle");
     return limits;
 }
 
@@ -136,7 +137,8 @@ static json_t *capabilities_of(const opc_cl_device *device, const char *extensio
     const opc_model *model = &device->model;
     json_t *all = json_object();
     json_object_set_new(all, "profile", json_string(model->embedded ? "embedded" : "full"));
-    json_object_set_new(all, "opencl_c", query_string(device->id, NULL, CL_DEVICE_OPENCL_C_VERSION));
+    json_object_set_new(all, "opencl_c",
+                        query_string(device->id, NULL, CL_DEVICE_OPENCL_C_VERSION));
     json_object_set_new(all, "f32_subnormals", json_boolean(!model->flushes));
     json_object_set_new(all, "f32_round_to_nearest", json_boolean(!model->truncates));
     json_object_set_new(all, "f32_inf_nan", json_boolean(!model->finite_only));
@@ -144,7 +146,8 @@ static json_t *capabilities_of(const opc_cl_device *device, const char *extensio
     json_object_set_new(all, "fp16_subnormals", json_boolean(limits->half_denormals));
     json_object_set_new(all, "sub_groups", json_string(opc_sub_groups_of(limits, 8)));
     json_object_set_new(all, "compute_units", json_integer(limits->compute_units));
-    json_object_set_new(all, "max_work_group_size", json_integer((json_int_t)limits->largest_group));
+    json_object_set_new(all, "max_work_group_size",
+                        json_integer((json_int_t)limits->largest_group));
     json_object_set_new(all, "local_memory", json_integer((json_int_t)limits->local_memory));
     json_object_set_new(all, "global_memory", json_integer((json_int_t)limits->memory));
     json_object_set_new(all, "max_buffer", json_integer((json_int_t)limits->largest_buffer));
@@ -165,12 +168,12 @@ static opc_status study(opc_cl_device *device)
 {
     cl_device_id id = device->id;
     cl_platform_id platform = QUERY(id, CL_DEVICE_PLATFORM, cl_platform_id);
-    json_t *entry = device->description = json_pack(
-        "{so so ss so so so}", "name", query_string(id, NULL, CL_DEVICE_NAME), "vendor",
-        query_string(id, NULL, CL_DEVICE_VENDOR), "type", type_name(id), "platform",
-        query_string(NULL, platform, CL_PLATFORM_NAME), "version",
-        query_string(id, NULL, CL_DEVICE_VERSION), "driver_version",
-        query_string(id, NULL, CL_DRIVER_VERSION));
+    json_t *entry = device->description =
+        json_pack("{so so ss so so so}", "name", query_string(id, NULL, CL_DEVICE_NAME), "vendor",
+                  query_string(id, NULL, CL_DEVICE_VENDOR), "type", type_name(id), "platform",
+                  query_string(NULL, platform, CL_PLATFORM_NAME), "version",
+                  query_string(id, NULL, CL_DEVICE_VERSION), "driver_version",
+                  query_string(id, NULL, CL_DRIVER_VERSION));
     json_t *asked = json_pack("{so so}", "profile", query_string(id, NULL, CL_DEVICE_PROFILE),
                               "extensions", query_string(id, NULL, CL_DEVICE_EXTENSIONS));
     bool embedded = !strcmp(string_at(asked, "profile"), "EMBEDDED_PROFILE");
@@ -195,7 +198,8 @@ static cl_device_id find_device(int index)
     for (int i = 0; i < opc_min(platform_count, OPC_COUNT(platforms)) && index >= 0; i++) {
         cl_device_id ids[256];
         cl_uint found = 0;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, OPC_COUNT(ids), ids, &found) != CL_SUCCESS)
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, OPC_COUNT(ids), ids, &found) !=
+            CL_SUCCESS)
             continue;
         int count = (int)opc_min(found, OPC_COUNT(ids));
         if (index < count)

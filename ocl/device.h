@@ -14,7 +14,8 @@ typedef struct opc_program {
     struct opc_program *next;
 } opc_program;
 
-/* Small tasks put all their buffers in one, so that a check is one write, its launches and one read. */
+/* Small tasks put all their buffers in one, so that a check is one write, its launches and one
+ * read. */
 typedef struct {
     cl_mem memory;
     uint8_t *sent, *received;
@@ -55,7 +56,8 @@ struct opc_cl_device {
     } while (0)
 
 /* Calls an OpenCL function that returns its error. It needs `trouble` in scope. */
-#define OPC_CL_CALL(function, ...) OPC_CL_TRY(opc_cl_check(function(__VA_ARGS__), #function, trouble))
+#define OPC_CL_CALL(function, ...) \
+    OPC_CL_TRY(opc_cl_check(function(__VA_ARGS__), #function, trouble))
 
 const char *opc_cl_error_name(cl_int error);
 opc_cl_status opc_cl_check(cl_int error, const char *function, opc_cl_trouble *trouble);
@@ -67,17 +69,21 @@ opc_cl_status opc_cl_connect(opc_cl_device *device, opc_cl_trouble *trouble);
 /* program.c */
 opc_cl_status opc_cl_plan(const opc_cl_device *device, const opc_cl_task *task, opc_plan *plan,
                           opc_cl_trouble *trouble);
-char *opc_cl_build_options(const opc_cl_device *device, const opc_plan *plan); /* to be freed */
-opc_cl_status opc_cl_program(opc_cl_device *device, const opc_plan *plan, const opc_program **program,
-                             opc_cl_trouble *trouble);
+
+/* The caller frees them. */
+char *opc_cl_build_options(const opc_cl_device *device, const opc_stage *stage, opc_build build);
+
+/* Finds or builds the program of each stage. */
+opc_cl_status opc_cl_programs(opc_cl_device *device, const opc_plan *plan,
+                              const opc_program *programs[OPC_MAX_STAGES], opc_cl_trouble *trouble);
 void opc_cl_release_programs(opc_program **list);
 
 /* buffers.c */
 int opc_guard_poison(const opc_buffer *buffer);
 
 /* A buffer's data as a launch finds it. */
-opc_status opc_buffer_initial(const opc_plan *plan, const opc_buffer *buffer, const opc_inputs *inputs,
-                              const opc_result *result, void *data);
+opc_status opc_buffer_initial(const opc_plan *plan, const opc_buffer *buffer,
+                              const opc_inputs *inputs, const opc_result *result, void *data);
 
 /* Ends the last task's hold on memory, then sets device->place and sends the buffers. */
 opc_cl_status opc_cl_send(opc_cl_device *device, const opc_plan *plan, const opc_inputs *inputs,

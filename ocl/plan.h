@@ -10,7 +10,8 @@
 #include "ref/core/reference.h"
 
 #define OPC_GUARD 1024 /* bytes of poison on each side of a buffer */
-#define OPC_MAX_BUFFERS 16
+#define OPC_MAX_BUFFERS 20
+#define OPC_MAX_STAGES 2
 #define OPC_MAX_LAUNCHES 4
 #define OPC_TENSOR_FIELDS (2 * OPC_MAX_RANK + 3)
 
@@ -31,8 +32,7 @@ const char *opc_sub_groups_of(const opc_limits *limits, int size);
 
 typedef enum { OPC_READ, OPC_WRITTEN, OPC_SCRATCH } opc_access;
 
-/* The first buffers of every plan. */
-enum { OPC_BUFFER_TABLE, OPC_BUFFER_DST };
+enum { OPC_BUFFER_DST }; /* the first buffer of every plan */
 
 typedef struct opc_buffer opc_buffer;
 
@@ -70,28 +70,38 @@ typedef struct {
     size_t global[3], local[3];
 } opc_launch;
 
+/* One program, and its launches. Each takes the same buffers of the plan. */
+typedef struct {
+    int source_count, constant_count, table_count, buffer_count, launch_count;
+    const char *source[12];
+    opc_constant constant[96];
+    int64_t table[640];
+    int buffer[OPC_MAX_BUFFERS];
+    opc_launch launch[OPC_MAX_LAUNCHES];
+    bool wide;            /* index_t has 64 bits */
+    const char *standard; /* a -cl-std option, or "" */
+} opc_stage;
+
 struct opc_plan {
     const opc_case *c;
     const opc_variant *variant;
     opc_build build;
     const opc_limits *limits;
 
-    int source_count, constant_count, table_count, buffer_count, launch_count;
-    const char *source[12];
-    opc_constant constant[96];
-    int64_t table[640];
+    int stage_count, buffer_count;
+    opc_stage stage[OPC_MAX_STAGES];
     opc_buffer buffer[OPC_MAX_BUFFERS];
-    opc_launch launch[OPC_MAX_LAUNCHES];
-
-    bool wide;              /* index_t has 64 bits */
-    const char *standard;   /* a -cl-std option, or "" */
     const char *sub_groups; /* where they come from, or NULL */
     char skip[200];         /* why the device cannot run it, or "" */
 };
 
 /*
- * Every plan starts with the headers in ocl/kernels/ up to output.cl, the buffers of
+ * A variant's stage starts with the headers in ocl/kernels/ up to output.cl, the buffers of
  * COMMON_BUFFERS, the tensor DST, TYPE, DST_TYPE, INTEGER_RESULT and the post-ops.
+ *
+ * Transcendental post-ops and f16 stores would multiply every variant's generic programs by four.
+ * So in a small generic case that has them, the variant sees a case with no post-ops and an output
+ * of f32 or s32, and a second stage, convert's direct kernel, finishes the work.
  */
 void opc_plan_make(opc_plan *plan, const opc_case *c, const opc_variant *variant, opc_build build,
                    const opc_limits *limits);
@@ -110,14 +120,16 @@ void opc_plan_names(opc_plan *plan, const char *prefix, const char *const *names
 /* An argument. Cases that share a program must give the same ones in the same order. */
 void opc_plan_arg(opc_plan *plan, const char *name, int64_t value);
 
-/* NAME(i) in the kernel. Returns its `count` zeros to fill in; the count is the same for all cases. */
+/* NAME(i) in the kernel. Returns its `count` zeros to fill in; the count is the same for all cases.
+ */
 int64_t *opc_plan_array(opc_plan *plan, const char *name, int count);
 
 /* An array for the tensor macros of base.cl. */
 void opc_plan_tensor(opc_plan *plan, const char *name, const opc_tensor *tensor);
 void opc_tensor_fields(const opc_tensor *tensor, int64_t fields[OPC_TENSOR_FIELDS]);
 
-/* Says that an index may grow this large. Buffers, ranges and scalar arguments are counted already. */
+/* Says that an index may grow this large. Buffers, ranges and scalar arguments are counted already.
+ */
 void opc_plan_reach(opc_plan *plan, double index);
 
 /* Each kernel takes every buffer, in the order in which they are added. */
@@ -125,6 +137,9 @@ void opc_plan_buffer(opc_plan *plan, opc_buffer buffer);
 
 /* An input of the case in its own layout; -1 adds an unused buffer. */
 void opc_plan_input(opc_plan *plan, int input);
+
+/* Launches convert's direct kernel on the buffer that was added last, which holds this tensor. */
+void opc_plan_copy(opc_plan *plan, const opc_tensor *tensor);
 
 /* Adds sub_group.cl, for sub-groups of 8, 16 or 32. */
 void opc_plan_sub_groups(opc_plan *plan, int size);

@@ -15,13 +15,15 @@ bool opc_chain_has_scope(const opc_chain *chain, opc_post_scope scope)
     return false;
 }
 
-static bool is_transcendental(const opc_post *step)
+bool opc_chain_is_transcendental(const opc_chain *chain)
 {
-    const opc_formula *formula = opc_post_formula(step->kind);
-    for (int i = 0; i < formula->length; i++) {
-        opc_primitive f = formula->code[i].primitive;
-        if ((f >= OPC_EXP && f <= OPC_COSH) || f == OPC_POW)
-            return true;
+    for (int step = 0; step < chain->count; step++) {
+        const opc_formula *formula = opc_post_formula(chain->step[step].kind);
+        for (int i = 0; i < formula->length; i++) {
+            opc_primitive f = formula->code[i].primitive;
+            if ((f >= OPC_EXP && f <= OPC_COSH) || f == OPC_POW)
+                return true;
+        }
     }
     return false;
 }
@@ -53,7 +55,6 @@ void opc_plan_post(opc_plan *plan)
 {
     const opc_case *c = plan->c;
     int64_t *row = opc_plan_array(plan, "STEPS", STEP_FIELDS * (OPC_MAX_POST + 1)), end = 0;
-    bool transcendental = false;
     for (int i = 0; i < c->post.count; i++, row += STEP_FIELDS) {
         const opc_post *step = &c->post.step[i];
         row[KIND] = step->kind;
@@ -63,7 +64,6 @@ void opc_plan_post(opc_plan *plan)
         row[OPERAND] = has_operand(step) ? next_operand(end) : -1;
         if (has_operand(step))
             end = row[OPERAND] + opc_elements(&c->input[step->input].shape);
-        transcendental |= is_transcendental(step);
     }
     bool narrows = opc_is_integer(c->dst_type);
     if (narrows)
@@ -72,7 +72,7 @@ void opc_plan_post(opc_plan *plan)
     opc_plan_arg(plan, "INTEGER_RESULT", c->integer);
     opc_plan_arg(plan, "ROUND_AWAY", c->round == OPC_AWAY);
     opc_plan_arg(plan, "WRAPS", c->overflow == OPC_WRAP);
-    opc_plan_flavour(plan, "TRANSCENDENTAL", transcendental);
+    opc_plan_flavour(plan, "TRANSCENDENTAL", opc_chain_is_transcendental(&c->post));
     opc_plan_flavour(plan, "STORES_F16", c->dst_type == OPC_F16);
     (c->dst_type == OPC_F16 ? opc_plan_flavour : opc_plan_arg)(plan, "DST_TYPE", c->dst_type);
     opc_plan_buffer(plan, (opc_buffer){"operands", OPC_F32, end, .fill = fill_operands});

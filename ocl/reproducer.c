@@ -1,4 +1,5 @@
-/* Writes a plan as a folder that needs nothing of ours. repro.c.in is the fixed part of its program. */
+/* Writes a plan as a folder that needs nothing of ours. repro.c.in is the fixed part of its
+ * program. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -6,6 +7,8 @@
 #include <stdlib.h>
 
 #include "ocl/device.h"
+
+static const char *const program_names[OPC_MAX_STAGES] = {"kernel", "post"};
 
 typedef struct {
     FILE *out;
@@ -74,36 +77,64 @@ static opc_status write_answers(const char *dir, const opc_result *result)
     return status;
 }
 
-static void define_string(FILE *out, const char *name, const char *text)
+static void write_string(FILE *out, const char *before, const char *text, const char *after)
 {
-    fprintf(out, "#define %s \"", name);
+    fprintf(out, "%s\"", before);
     for (; *text; text++) {
         bool plain = *text >= ' ' && *text <= '~' && !strchr("\"\\?", *text);
         fprintf(out, plain ? "%c" : "\\%03o", (unsigned char)*text);
     }
-    fputs("\"\n", out);
+    fprintf(out, "\"%s", after);
 }
 
-static void describe_launches(FILE *out, const opc_plan *plan)
+static void describe_buffers(FILE *out, const opc_plan *plan)
 {
     fprintf(out,
-            "\n/* The kernels' arguments. A file has GUARD bytes of poison on each side of its data. */\n"
+            "\n/* The kernels' arguments. A file has GUARD bytes of poison on each side of its "
+            "data. */\n"
             "#define GUARD %d\n#define DST %d\n"
             "static const struct {\n    const char *file;\n    size_t bytes;\n    int written;\n"
             "} buffers[] = {\n",
             OPC_GUARD, OPC_BUFFER_DST);
     for (const opc_buffer *b = plan->buffer; b < plan->buffer + plan->buffer_count; b++)
         if (b->elements)
-            fprintf(out, "    {\"%s.bin\", %zu, %d},\n", b->name, opc_buffer_bytes(b), b->access != OPC_READ);
+            fprintf(out, "    {\"%s.bin\", %zu, %d},\n", b->name, opc_buffer_bytes(b),
+                    b->access != OPC_READ);
         else
             fputs("    {\"unused\", 0, 0},\n", out);
-    fputs("};\n\nstatic const struct {\n    const char *kernel;\n    cl_uint dimensions;\n"
-          "    size_t global[3], local[3];\n} launches[] = {\n",
-          out);
-    for (const opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++)
-        fprintf(out, "    {\"%s\", %d, {%zu, %zu, %zu}, {%zu, %zu, %zu}},\n", l->kernel, l->dimensions,
-                l->global[0], l->global[1], l->global[2], l->local[0], l->local[1], l->local[2]);
     fputs("};\n", out);
+}
+
+static void describe_launch(FILE *out, const opc_stage *stage, int program, const opc_launch *l)
+{
+    fprintf(out, "    {%d, \"%s\", %d, {%zu, %zu, %zu}, {%zu, %zu, %zu}, %d, {", program, l->kernel,
+            l->dimensions, l->global[0], l->global[1], l->global[2], l->local[0], l->local[1],
+            l->local[2], stage->buffer_count);
+    for (int i = 0; i < stage->buffer_count; i++)
+        fprintf(out, i ? ", %d" : "%d", stage->buffer[i]);
+    fputs("}},\n", out);
+}
+
+static opc_status describe_stages(FILE *out, const opc_cl_device *device, const opc_plan *plan)
+{
+    fputs("\nstatic const struct {\n    const char *file, *options;\n} programs[] = {\n", out);
+    for (int s = 0; s < plan->stage_count; s++) {
+        char *options = opc_cl_build_options(device, &plan->stage[s], plan->build);
+        if (!options)
+            return opc_no_memory();
+        fprintf(out, "    {\"%s.cl\"", program_names[s]);
+        write_string(out, ", ", options, "},\n");
+        free(options);
+    }
+    fputs("};\n\nstatic const struct {\n    int program;\n    const char *kernel;\n"
+          "    cl_uint dimensions;\n    size_t global[3], local[3];\n"
+          "    int buffer_count, buffer[COUNT(buffers)];\n} launches[] = {\n",
+          out);
+    for (int s = 0; s < plan->stage_count; s++)
+        for (int i = 0; i < plan->stage[s].launch_count; i++)
+            describe_launch(out, &plan->stage[s], s, &plan->stage[s].launch[i]);
+    fputs("};\n", out);
+    return OPC_OK;
 }
 
 static void describe_output(FILE *out, const opc_result *result)
@@ -123,30 +154,36 @@ static void describe_output(FILE *out, const opc_result *result)
             opc_size_of(dst->type), opc_elements(&dst->shape), opc_result_is_exact(result),
             opc_case_only_copies(&result->c), 0.0, is_padded(dst), g.origin);
     for (int axis = 0; axis < dst->shape.rank; axis++)
-        fprintf(out, "    {%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "},\n", dst->shape.dim[axis],
-                axis == 0 ? g.n_block : axis == 1 ? g.c_block : 1,
+        fprintf(out, "    {%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "},\n",
+                dst->shape.dim[axis],
+                axis == 0   ? g.n_block
+                : axis == 1 ? g.c_block
+                            : 1,
                 g.pitch[opc_geometry_axis(dst->shape.rank, axis)], axis == 0 ? g.c_block : 1);
     fputs("};\n", out);
 }
 
-static void write_main(FILE *out, const opc_cl_device *device, const opc_plan *plan,
-                       const char *options, const opc_result *result)
+static opc_status write_main(FILE *out, const opc_cl_device *device, const opc_plan *plan,
+                             const opc_result *result)
 {
-    fprintf(out,
-            "/*\n * Runs kernel.cl (variant %s, %s) once, and checks what it wrote.\n *\n"
-            " *     cc repro.c -lOpenCL && ./a.out [PART OF A DEVICE'S NAME]\n *\n"
-            " * Exit status: 0 the output is right; 1 it is wrong, or a call failed; 2 a file or the\n"
-            " * device is missing.\n */\n"
-            "#define CL_TARGET_OPENCL_VERSION 120\n#include <CL/cl.h>\n#include <math.h>\n"
-            "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\n"
-            "#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))\n\n",
-            plan->variant->name, opc_build_names[plan->build]);
-    define_string(out, "CASE", plan->c->line);
-    define_string(out, "DEVICE", json_string_value(json_object_get(device->description, "name")));
-    define_string(out, "OPTIONS", options);
-    describe_launches(out, plan);
+    fprintf(
+        out,
+        "/*\n * Runs kernel.cl (variant %s, %s) once, and checks what it wrote.\n *\n"
+        " *     cc repro.c -lOpenCL && ./a.out [PART OF A DEVICE'S NAME]\n *\n"
+        " * Exit status: 0 the output is right; 1 it is wrong, or a call failed; 2 a file or the\n"
+        " * device is missing.\n */\n"
+        "#define CL_TARGET_OPENCL_VERSION 120\n#include <CL/cl.h>\n#include <math.h>\n"
+        "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\n"
+        "#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))\n\n",
+        plan->variant->name, opc_build_names[plan->build]);
+    write_string(out, "#define CASE ", plan->c->line, "\n");
+    write_string(out, "#define DEVICE ",
+                 json_string_value(json_object_get(device->description, "name")), "\n");
+    describe_buffers(out, plan);
+    OPC_TRY(describe_stages(out, device, plan));
     describe_output(out, result);
     fputs(opc_files_text(&device->files, "repro.c.in"), out);
+    return OPC_OK;
 }
 
 opc_status opc_cl_write_reproducer(opc_cl_device *device, const opc_cl_task *task,
@@ -163,16 +200,13 @@ opc_status opc_cl_write_reproducer(opc_cl_device *device, const opc_cl_task *tas
     OPC_TRY(write_answers(dir, result));
 
     file f;
-    OPC_TRY(open_file(&f, dir, "kernel", ".cl"));
-    opc_write_program(f.out, &plan, &device->files);
-    OPC_TRY(close_file(&f));
-
-    char *options = opc_cl_build_options(device, &plan);
-    opc_status status = options ? open_file(&f, dir, "repro", ".c") : opc_no_memory();
-    if (status == OPC_OK) {
-        write_main(f.out, device, &plan, options, result);
-        status = close_file(&f);
+    for (int s = 0; s < plan.stage_count; s++) {
+        OPC_TRY(open_file(&f, dir, program_names[s], ".cl"));
+        opc_write_program(f.out, &plan.stage[s], plan.build, &device->files);
+        OPC_TRY(close_file(&f));
     }
-    free(options);
+    OPC_TRY(open_file(&f, dir, "repro", ".c"));
+    opc_status status = write_main(f.out, device, &plan, result);
+    OPC_TRY(close_file(&f));
     return status;
 }

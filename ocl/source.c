@@ -50,11 +50,13 @@ static opc_status visit(opc_files *files, const FTSENT *entry, int *replaced)
 {
     if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
         return opc_fail("cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
-    if (entry->fts_info != FTS_F || entry->fts_name[0] == '.' || !opc_is_kernel_file(entry->fts_name))
+    if (entry->fts_info != FTS_F || entry->fts_name[0] == '.' ||
+        !opc_is_kernel_file(entry->fts_name))
         return OPC_OK;
     int i = find_file(entry->fts_name);
     if (i < 0)
-        return opc_fail("%s replaces nothing: no built-in kernel file has that name", entry->fts_path);
+        return opc_fail("%s replaces nothing: no built-in kernel file has that name",
+                        entry->fts_path);
     assert(i < OPC_COUNT(files->replacement));
     if (files->replacement[i])
         return opc_fail("%s is the second file of that name", entry->fts_path);
@@ -107,23 +109,25 @@ static void write_array(FILE *out, const char *name, const int64_t *values, int 
     fprintf(out, "};\n#define %s(i) %s_table[i]\n", name, name);
 }
 
-static void write_constant(FILE *out, const opc_plan *plan, const opc_constant *constant)
+static void write_constant(FILE *out, const opc_stage *stage, opc_build build,
+                           const opc_constant *constant)
 {
     const char *name = constant->name;
-    bool generic = plan->build == OPC_GENERIC;
+    bool generic = build == OPC_GENERIC;
     switch (constant->kind) {
     case OPC_FLAVOUR: fprintf(out, "#define %s %" PRId64 "\n", name, constant->value); break;
     case OPC_SCALAR:
         if (generic)
             fprintf(out, "#define %s args[%d]\n", name, constant->first);
         else
-            fprintf(out, "#define %s ((index_t)%" PRId64 ")\n", name, plan->table[constant->first]);
+            fprintf(out, "#define %s ((index_t)%" PRId64 ")\n", name,
+                    stage->table[constant->first]);
         break;
     case OPC_ARRAY:
         if (generic)
             fprintf(out, "#define %s(i) args[%d + (i)]\n", name, constant->first);
         else
-            write_array(out, name, plan->table + constant->first, constant->count);
+            write_array(out, name, stage->table + constant->first, constant->count);
         break;
     case OPC_NAMES:
         for (int i = 0; constant->names[i]; i++)
@@ -131,9 +135,9 @@ static void write_constant(FILE *out, const opc_plan *plan, const opc_constant *
     }
 }
 
-void opc_write_program(FILE *out, const opc_plan *plan, const opc_files *files)
+void opc_write_program(FILE *out, const opc_stage *stage, opc_build build, const opc_files *files)
 {
-    const char *index = plan->wide ? "long" : "int";
+    const char *index = stage->wide ? "long" : "int";
     fprintf(out, "typedef %s index_t;\ntypedef u%s uindex_t;\n", index, index);
     for (int type = 0; type < OPC_TYPES; type++)
         write_name(out, "", opc_types[type].name, type);
@@ -141,10 +145,11 @@ void opc_write_program(FILE *out, const opc_plan *plan, const opc_files *files)
         write_name(out, "STEP", opc_posts[kind].name, kind);
     write_name(out, "PER", "channel", OPC_PER_CHANNEL);
     write_name(out, "PER", "element", OPC_PER_ELEMENT);
-    for (int i = 0; i < plan->constant_count; i++)
-        write_constant(out, plan, &plan->constant[i]);
-    for (int i = 0; i < plan->source_count; i++)
-        fprintf(out, "\n#line 1 \"%s\"\n%s\n", plan->source[i], opc_files_text(files, plan->source[i]));
+    for (int i = 0; i < stage->constant_count; i++)
+        write_constant(out, stage, build, &stage->constant[i]);
+    for (int i = 0; i < stage->source_count; i++)
+        fprintf(out, "\n#line 1 \"%s\"\n%s\n", stage->source[i],
+                opc_files_text(files, stage->source[i]));
 }
 
 /* A step of FNV-1a, with the high bits folded down, since it takes whole words. */
@@ -161,18 +166,18 @@ static uint64_t mixed_string(uint64_t hash, const char *string)
     return mixed(hash, 0);
 }
 
-uint64_t opc_program_key(const opc_plan *plan)
+uint64_t opc_program_key(const opc_stage *stage, opc_build build)
 {
-    uint64_t hash = mixed(mixed(UINT64_C(0xcbf29ce484222325), plan->build), plan->wide);
-    for (int i = 0; i < plan->source_count; i++)
-        hash = mixed_string(hash, plan->source[i]);
-    for (int i = 0; i < plan->constant_count; i++) {
-        const opc_constant *constant = &plan->constant[i];
+    uint64_t hash = mixed(mixed(UINT64_C(0xcbf29ce484222325), build), stage->wide);
+    for (int i = 0; i < stage->source_count; i++)
+        hash = mixed_string(hash, stage->source[i]);
+    for (int i = 0; i < stage->constant_count; i++) {
+        const opc_constant *constant = &stage->constant[i];
         hash = mixed(mixed(mixed_string(hash, constant->name), constant->value), constant->count);
     }
-    for (int i = 0; i < plan->launch_count; i++)
-        hash = mixed_string(hash, plan->launch[i].kernel);
-    for (int i = 0; i < plan->table_count && plan->build != OPC_GENERIC; i++)
-        hash = mixed(hash, plan->table[i]);
+    for (int i = 0; i < stage->launch_count; i++)
+        hash = mixed_string(hash, stage->launch[i].kernel);
+    for (int i = 0; i < stage->table_count && build != OPC_GENERIC; i++)
+        hash = mixed(hash, stage->table[i]);
     return hash;
 }

@@ -1,4 +1,4 @@
-/* Kernel files, and the text of a plan's program. */
+/* Kernel files, and the text of a stage's program. */
 #ifndef OPC_SOURCE_TEXT_H
 #define OPC_SOURCE_TEXT_H
 
@@ -18,7 +18,8 @@ typedef struct {
     char *replacement[64];
 } opc_files;
 
-/* Looks for .cl files at any depth. It refuses one that replaces nothing, and a folder without any. */
+/* Looks for .cl files at any depth. It refuses one that replaces nothing, and a folder without any.
+ */
 opc_status opc_files_replace(opc_files *files, const char *dir);
 void opc_files_release(opc_files *files);
 
@@ -28,9 +29,9 @@ const char *opc_files_text(const opc_files *files, const char *name);
 bool opc_is_kernel_file(const char *name);
 
 /* The whole program: it includes nothing, and needs no -D option. */
-void opc_write_program(FILE *out, const opc_plan *plan, const opc_files *files);
+void opc_write_program(FILE *out, const opc_stage *stage, opc_build build, const opc_files *files);
 
-/* Equal for plans whose programs and options are equal, in any process. */
-uint64_t opc_program_key(const opc_plan *plan);
+/* Equal for stages whose programs and options are equal, in any process. */
+uint64_t opc_program_key(const opc_stage *stage, opc_build build);
 
 #endif

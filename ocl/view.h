@@ -5,8 +5,8 @@
 #include "ref/core/layout.h"
 
 /*
- * Axes are the six of opc_geometry. The source's coordinate on axis i is dst's on dst_axis[i], times
- * stride[i], modulo the source's size. An axis that is never stepped along has a stride of 0.
+ * Axes are the six of opc_geometry. The source's coordinate on axis i is dst's on dst_axis[i],
+ * times stride[i], modulo the source's size. An axis that is never stepped along has a stride of 0.
  */
 typedef struct {
     const opc_tensor *tensor;

@@ -11,6 +11,11 @@
 #define STATIC
 #endif
 
+/* Specialised builds put literals where generic ones have variables. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#endif
+
 /* For loops that only a specialised build should unroll: generic ones must compile quickly. */
 #if SPECIALISED
 #define UNROLL _Pragma("unroll")

@@ -19,10 +19,12 @@
 
 #if WIDTH == 1
 #define V(name) name
+#define ANY(x) (x)
 #define VLOAD(p) (*(p))
 #define VSTORE(x, p) (*(p) = (x))
 #else
 #define V(name) PASTE(name, WIDTH)
+#define ANY(x) any(x)
 #define VLOAD(p) V(vload)(0, p)
 #define VSTORE(x, p) V(vstore)(x, 0, p)
 #endif
@@ -48,7 +50,6 @@ typedef V(uint) uintv;
 #endif
 
 #define IS_INTEGER(type) ((type) == S32 || (type) == S8 || (type) == U8)
-#define SMALLEST_NORMAL_HALF 0x1p-14f
 
 STATIC floatv to_floats(intv value, bool integer)
 {
@@ -59,8 +60,10 @@ STATIC floatv to_floats(intv value, bool integer)
 #define TRUTH(comparison) ((comparison)&1)
 
 /* The bits of the nearest bf16, ties to even, in the high half. */
-#define ROUND_TO_BF16(bits) \
-    ((((bits)&0x7fffffffu) > 0x7f800000u ? (bits) | 0x400000u : (bits) + 0x7fffu + ((bits) >> 16 & 1u)) & 0xffff0000u)
+#define ROUND_TO_BF16(bits)                                                          \
+    ((((bits)&0x7fffffffu) > 0x7f800000u ? (bits) | 0x400000u                        \
+                                         : (bits) + 0x7fffu + ((bits) >> 16 & 1u)) & \
+     0xffff0000u)
 
 STATIC int load_value(int type, global const uchar *p, index_t at)
 {
@@ -87,12 +90,19 @@ STATIC void store_value(int type, global uchar *p, index_t at, int value)
     }
 }
 
+#if NATIVE_HALF
 /* A device without half denormals may flush them as native values, but not in vload_half. */
+STATIC bool keeps_halves(floatv x)
+{
+    return HALF_DENORMALS || !ANY(fabs(x) < 0x1p-14f);
+}
+#endif
+
 STATIC floatv load_halves(global const uchar *p, index_t at)
 {
 #if NATIVE_HALF
     floatv x = CONVERT(float, READ(half, p, at));
-    if (HALF_DENORMALS || !any(fabs(x) < SMALLEST_NORMAL_HALF))
+    if (keeps_halves(x))
         return x;
 #endif
     return VLOAD_HALF(0, (global const half *)p + at);
@@ -102,7 +112,7 @@ STATIC floatv load_halves(global const uchar *p, index_t at)
 STATIC void store_halves(global uchar *p, index_t at, floatv x)
 {
 #if NATIVE_HALF
-    if (HALF_DENORMALS || !any(fabs(x) < SMALLEST_NORMAL_HALF)) {
+    if (keeps_halves(x)) {
         WRITE(half, CONVERT_WITH(half, _rte, x), p, at);
         return;
     }

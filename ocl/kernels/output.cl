@@ -9,9 +9,12 @@ STATIC place place_run(ARGS, const index_t *at, int axis, int count)
         dense = dense * SIZE(DST, i) + at[i];
         dense_step *= i > axis ? SIZE(DST, i) : 1;
     }
-    place to = {OFFSET(DST, at), axis == AXIS_C && C_SHIFT(DST) ? 1 : PITCH(DST, axis),
-                dense,           dense_step,
-                at[AXIS_C],      axis == AXIS_C,
+    place to = {OFFSET(DST, at),
+                axis == AXIS_C && C_SHIFT(DST) ? 1 : PITCH(DST, axis),
+                dense,
+                dense_step,
+                at[AXIS_C],
+                axis == AXIS_C,
                 count};
     return to;
 }

@@ -24,9 +24,7 @@ STATIC floatv one_if(intv comparison)
 /* The steps that are built on exp share one call, since each costs the compiler dearly. */
 STATIC floatv apply_exponential(int kind, floatv x, float a)
 {
-    floatv e = exp(kind == STEP_LOGISTIC   ? -x
-                   : kind == STEP_SWISH    ? -(a * x)
-                                           : x);
+    floatv e = exp(kind == STEP_LOGISTIC ? -x : kind == STEP_SWISH ? -(a * x) : x);
     switch (kind) {
     case STEP_LOGISTIC: return 1.0f / (1.0f + e);
     case STEP_ELU: return x > 0.0f ? x : a * (e - 1.0f);

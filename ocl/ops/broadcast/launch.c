@@ -1,5 +1,4 @@
-#include "ocl/plan.h"
-#include "ocl/view.h"
+#include "ocl/walk.h"
 #include "ref/ops/broadcast/broadcast.h"
 
 static opc_view view_of(const opc_case *c)
@@ -30,4 +29,19 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_broadcast_variants[] = {&direct, NULL};
+static bool takes_vector(const opc_case *c)
+{
+    opc_view view = view_of(c);
+    return opc_can_walk(c, &view, 1);
+}
+
+static void plan_vector(opc_plan *plan)
+{
+    opc_view view = view_of(plan->c);
+    opc_plan_copy_vectors(plan, &view);
+}
+
+OPC_VECTOR_VARIANTS("layouts plain and channels_last, and whole repeats that make at most 6 axes",
+                    "broadcast src=3x1x7 dst=2x3x5x7", takes_vector, opc_vector_tiles, plan_vector);
+
+const opc_variant *const opc_broadcast_variants[] = {&direct, &vector, &vector_half, NULL};

@@ -2,7 +2,7 @@
  * A work-item an output. An axis of a source runs along axis DST_AXIS of dst, and is read at every
  * STRIDE-th position; a stride of 0 broadcasts it.
  */
-#define SRC(field) SOURCES(source * TENSOR_FIELDS + (field))
+#define SRC(field) SOURCES(source *TENSOR_FIELDS + (field))
 
 kernel void eltwise_direct(COMMON_BUFFERS, SOURCE_BUFFERS)
 {

@@ -18,7 +18,7 @@ STATIC intv fold_integers(int mode, intv x, intv t)
     switch (mode) {
     case MODE_SUM: return AS(int, a + b);
     case MODE_SUB: return AS(int, a - b);
-    case MODE_PROD: return AS(int, a * b);
+    case MODE_PROD: return AS(int, a *b);
     case MODE_DIV: return t == 0 ? (intv)0 : x / divisor;
     case MODE_MIN: return min(x, t);
     case MODE_MAX: return max(x, t);
@@ -65,7 +65,8 @@ STATIC intv fold(ARGS, bool integer, int source, intv x, intv t)
 {
     int coeff = (int)COEFFS(source);
     if (HAS_COEFFS)
-        t = integer ? AS(int, as_uint(coeff) * AS(uint, t)) : AS(int, as_float(coeff) * AS(float, t));
+        t = integer ? AS(int, as_uint(coeff) * AS(uint, t))
+                    : AS(int, as_float(coeff) * AS(float, t));
     if (source == 0)
         return t;
     return integer ? fold_integers(MODE, x, t)

@@ -1,5 +1,4 @@
-#include "ocl/plan.h"
-#include "ocl/view.h"
+#include "ocl/walk.h"
 #include "ref/ops/eltwise/eltwise.h"
 
 static opc_view view_of(const opc_case *c, int source)
@@ -57,4 +56,67 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_eltwise_variants[] = {&direct, NULL};
+static bool is_8_bit(opc_type type)
+{
+    return type == OPC_S8 || type == OPC_U8;
+}
+
+static bool takes_blocked(const opc_case *c)
+{
+    const opc_shape *dst = &c->dst.shape;
+    bool takes = is_8_bit(c->type) && is_8_bit(c->dst_type) && c->layout == OPC_N4C32 &&
+                 c->dst_layout == OPC_N4C32;
+    for (int i = 0; i < opc_eltwise_of(c)->src.count; i++) {
+        const opc_shape *src = &c->input[i].shape;
+        takes &= src->rank == dst->rank && src->dim[0] == dst->dim[0] &&
+                 opc_channels(src) == opc_channels(dst);
+    }
+    return takes;
+}
+
+static void plan_blocked(opc_plan *plan)
+{
+    enum { BLOCKS = 4 }; /* in a work-group */
+    const opc_shape *dst = &plan->c->dst.shape;
+    size_t lanes = plan->build == OPC_GENERIC ? 8 : 8 << plan->c->seed % 3;
+    int64_t blocks =
+        opc_ceil_div(dst->dim[0], 4) * opc_ceil_div(opc_channels(dst), 32) * opc_plane(dst);
+    opc_plan_flavour(plan, "WIDTH", 4);
+    opc_plan_flavour(plan, "BLOCKS", BLOCKS);
+    opc_plan_sub_groups(plan, (int)lanes);
+    plan_fold(plan);
+    plan_views(plan);
+    opc_plan_source(plan, "eltwise_blocked.cl");
+    opc_plan_launch(plan,
+                    (opc_launch){"eltwise_blocked", 1, {(size_t)blocks * lanes}, {BLOCKS * lanes}});
+}
+
+static const opc_variant blocked = {
+    .name = "blocked",
+    .cases = "s8 and u8 in n4c32, in and out, from sources with the output's rank, N and C",
+    .example = "eltwise src=5x35x2x3,5x35x2x3 mode=sum type=s8 layout=n4c32 "
+               "post=mul:channel,narrow,relu round=away overflow=wrap",
+    .takes = takes_blocked,
+    .tiles = (const opc_tile[]){{OPC_TILE_BATCH, 4}, {OPC_TILE_CHANNELS, 32}, {0}},
+    .plan = plan_blocked,
+};
+
+static void plan_vector(opc_plan *plan)
+{
+    const opc_case *c = plan->c;
+    const opc_eltwise_params *p = opc_eltwise_of(c);
+    opc_view views[OPC_MAX_SOURCES];
+    for (int i = 0; i < p->src.count; i++)
+        views[i] = view_of(c, i);
+    plan_fold(plan);
+    opc_plan_arg(plan, "HALF_ARITHMETIC",
+                 c->type == OPC_F16 && c->dst_type == OPC_F16 && p->src.count == 2 &&
+                     p->mode <= OPC_MODE_PROD && !p->coeffs.count && !c->post.count);
+    opc_plan_walk(plan, views, p->src.count, OPC_MAX_SOURCES, "eltwise_vector");
+    opc_plan_source(plan, "eltwise_vector.cl");
+}
+
+OPC_VECTOR_VARIANTS("layouts plain and channels_last", "eltwise src=2x3x4x7,1x3x1x7 mode=sum",
+                    opc_is_unblocked, opc_vector_tiles, plan_vector);
+
+const opc_variant *const opc_eltwise_variants[] = {&direct, &blocked, &vector, &vector_half, NULL};

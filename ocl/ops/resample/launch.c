@@ -1,5 +1,7 @@
 #include "ocl/ops/resample/launch.h"
 
+#include "ocl/post.h"
+#include "ocl/walk.h"
 #include "ref/ops/resample/resample.h"
 
 enum { SLOPE, START, DENOMINATOR, FIELDS };
@@ -54,4 +56,39 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_resample_variants[] = {&direct, NULL};
+/* Whether every whole vector along an axis of the tensor starts at a multiple of the width. */
+static bool is_aligned(const opc_tensor *tensor, int axis, int width)
+{
+    opc_geometry g = opc_geometry_of(tensor);
+    bool aligned = width != 3 && g.origin % width == 0;
+    for (int i = 0; i < OPC_MAX_RANK; i++)
+        aligned &= i == axis || g.pitch[i] % width == 0;
+    return aligned;
+}
+
+static void plan_vector(opc_plan *plan)
+{
+    const opc_case *c = plan->c;
+    const opc_shape *dst = &c->dst.shape;
+    bool along_c = c->dst_layout == OPC_CHANNELS_LAST;
+    int axis = along_c ? 1 : OPC_MAX_RANK - 1;
+    opc_vectors v = opc_plan_vectors(plan);
+    opc_plan_flavour(plan, "ALIGNED",
+                     plan->build != OPC_GENERIC &&
+                         !opc_chain_has_scope(&c->post, OPC_PER_ELEMENT) &&
+                         is_aligned(&c->dst, axis, v.width) &&
+                         (!along_c || is_aligned(&c->input[0], axis, v.width)));
+    opc_plan_arg(plan, "LANE_AXIS", axis);
+    opc_plan_resampling(plan, &c->input[0].shape, dst);
+    opc_plan_source(plan, "resample_vector.cl");
+    int64_t width = dst->dim[dst->rank - 1], rows = dst->dim[0] * opc_plane(dst) / width;
+    opc_plan_launch_items(plan, "resample_vector",
+                          rows * opc_ceil_div(dst->dim[1], along_c ? v.width : v.repeat) *
+                              opc_ceil_div(width, along_c ? 1 : v.width));
+}
+
+OPC_VECTOR_VARIANTS("layouts plain and channels_last",
+                    "resample src=1x5x4x5 dst=1x5x7x9 mode=linear", opc_is_unblocked,
+                    opc_vector_tiles, plan_vector);
+
+const opc_variant *const opc_resample_variants[] = {&direct, &vector, &vector_half, NULL};

@@ -1,4 +1,5 @@
 #include "ocl/ops/resample/launch.h"
+#include "ocl/walk.h"
 
 static void plan_gather(opc_plan *plan)
 {
@@ -22,4 +23,19 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_resample_bwd_variants[] = {&direct, NULL};
+static void plan_vector(opc_plan *plan)
+{
+    const opc_shape *dst = &plan->c->dst.shape;
+    int64_t vectors = opc_ceil_div(dst->dim[1], opc_plan_vectors(plan).width);
+    plan_gather(plan);
+    opc_plan_source(plan, "resample_bwd_vector.cl");
+    opc_plan_launch_items(plan, "resample_bwd_vector", dst->dim[0] * vectors * opc_plane(dst));
+}
+
+static const opc_tile tiles[] = {{OPC_TILE_CHANNELS, 4}, {0}};
+
+OPC_VECTOR_VARIANTS("layouts plain and channels_last",
+                    "resample_bwd src=1x5x7x9 dst=1x5x4x5 mode=linear layout=channels_last",
+                    opc_is_unblocked, tiles, plan_vector);
+
+const opc_variant *const opc_resample_bwd_variants[] = {&direct, &vector, &vector_half, NULL};

@@ -12,7 +12,8 @@ STATIC index_t readers_of(ARGS, int axis, index_t i, index_t *count)
 {
     index_t d = DENOMINATOR(axis);
     index_t begin = i == 0 ? 0 : first_reaching(args, axis, LINEAR ? (i - 1) * d + 1 : i * d);
-    index_t end = i == SIZE(DST, axis) - 1 ? SIZE(SRC, axis) : first_reaching(args, axis, (i + 1) * d);
+    index_t end =
+        i == SIZE(DST, axis) - 1 ? SIZE(SRC, axis) : first_reaching(args, axis, (i + 1) * d);
     *count = end - begin;
     return begin;
 }
