@@ -23,3 +23,9 @@ datasets_libdatasets_a_SOURCES = \
 	datasets/source.h
 
 opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
+opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
+
+EXTRA_DIST += datasets/cases
+
+include datasets/fuzz/Makefile.am
+include datasets/tests/Makefile.am

@@ -14,6 +14,7 @@
 #define MAX_WORD 4096
 #define MAX_PRODUCT 100000
 #define MAX_PATTERN 256
+#define MAX_OPERATORS 10
 
 static const char *const knob_names[OPC_KNOBS] = {
     [OPC_KNOB_DIR] = "dir",
@@ -134,13 +135,29 @@ static opc_status take_problem(const batch *b, const char *descriptor)
     return OPC_OK;
 }
 
+/* regcomp() takes exponential time over some patterns, and reads \d as a plain d. */
+static opc_status check_pattern(const char *pattern)
+{
+    int operators = 0;
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '{' || (*at == '\\' && !strchr(".*+?|()[]{}^$\\", *++at)) || !*at)
+            return opc_fail("--match=%.80s: counts in braces, and escapes such as \\d, are not "
+                            "supported; write [0-9]",
+                            pattern);
+        operators += !!strchr("*+?^$", *at);
+    }
+    if (strlen(pattern) > MAX_PATTERN || operators > MAX_OPERATORS)
+        return opc_fail("--match is past the limit of %d bytes, or of %d of the signs * + ? ^ $",
+                        MAX_PATTERN, MAX_OPERATORS);
+    return OPC_OK;
+}
+
 static opc_status set_pattern(importer *im, const char *pattern)
 {
     if (im->has_pattern)
         regfree(&im->pattern);
     im->has_pattern = false;
-    if (strlen(pattern) > MAX_PATTERN)
-        return opc_fail("--match is past the limit of %d bytes", MAX_PATTERN);
+    OPC_TRY(check_pattern(pattern));
     if (!*pattern)
         return OPC_OK;
     int error = regcomp(&im->pattern, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB);
