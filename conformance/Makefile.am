@@ -26,3 +26,9 @@ conformance_libconformance_a_SOURCES = \
 if HAVE_OPENCL
 conformance_libconformance_a_SOURCES += conformance/worker/server.c
 endif
+
+EXTRA_DIST += conformance/known-faults.csv
+
+UNIT_TESTS += conformance/tests/conformance.check
+conformance_tests_conformance_check_SOURCES = conformance/tests/shrink.c
+conformance_tests_conformance_check_LDADD = $(TEST_LIBS)

@@ -23,7 +23,6 @@ datasets_libdatasets_a_SOURCES = \
 	datasets/source.h
 
 opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
-opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
 
 EXTRA_DIST += datasets/cases
 

@@ -4,7 +4,13 @@ opcert_SOURCES = tools/bench.c tools/command.h tools/devices.c tools/eval.c tool
 	tools/selection_options.c
 opcert_LDADD = $(SUITE_LIBS)
 
-EXTRA_DIST += tools/tests/harness.py
+dist_man_MANS = tools/opcert.1
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = tools/completion/opcert
+
+EXTRA_DIST += tools/bootstrap tools/tests/harness.py
+PROGRAM_TESTS += tools/tests/commands.py
 if HAVE_OPENCL
+PROGRAM_TESTS += tools/tests/drivers.py tools/tests/survival.py
 DRIVER_TESTS += tools/standard.tap
 endif

@@ -1,0 +1,117 @@
+"""The command line: selections, refusals and help. Nothing here needs a driver."""
+
+import json
+import re
+import unittest
+
+from harness import SRCDIR, ProgramTest
+
+COMMANDS = ["devices", "list", "run", "eval", "reduce", "report", "diff", "golden", "bench"]
+
+
+class Selection(ProgramTest):
+    def listed(self, *args, **options):
+        return self.opcert("list", *args, **options).stdout.splitlines()
+
+    def test_lines_are_made_canonical_and_repeats_dropped(self):
+        lines = self.listed("CONVERT layout=NHWC src=2x3 seed=0", "convert src=2x3 layout=byxf")
+        self.assertEqual(lines, ["convert src=2x3 layout=channels_last"])
+
+    def test_a_line_may_be_typed_without_quotes(self):
+        lines = self.listed("convert", "src=2", "type=s8", "broadcast", "src=2", "dst=4")
+        self.assertEqual(lines, ["convert src=2 type=s8", "broadcast src=2 dst=4"])
+
+    def test_shards_are_even_and_hold_each_case_once(self):
+        whole = self.listed("--op", "conv,eltwise")
+        shards = [self.listed("--op", "conv,eltwise", "--shard", f"{i}/3") for i in (1, 2, 3)]
+        self.assertEqual(sorted(sum(shards, [])), sorted(whole))
+        self.assertLessEqual(max(map(len, shards)) - min(map(len, shards)), 1)
+        self.assertEqual({line.split()[0] for line in whole}, {"conv", "eltwise"})
+
+    def test_a_seed_picks_the_cases(self):
+        self.assertEqual(self.listed(), self.listed("--level", "smoke", "--seed", 1))
+        self.assertNotEqual(self.listed(), self.listed("--seed", 2))
+
+    def test_a_filter_matches_a_line_or_an_id(self):
+        cases = ["convert src=1", "convert src=2"]
+        line, case_id = self.listed("--ids", *cases)[1].split("  # ")
+        self.assertEqual(self.listed(*cases, "--filter", case_id), [line])
+        self.assertEqual(self.listed(*cases, "--filter", "src=2$"), [line])
+
+    def test_listed_lines_read_back(self):
+        text = self.opcert("list", "--ids", "--op", "broadcast").stdout
+        self.assertEqual(self.listed("--cases", "-", input=text), self.listed("--op", "broadcast"))
+
+
+class Refusals(ProgramTest):
+    def test_bad_usage_names_the_value(self):
+        for args, words in [
+            (["frobnicate"], "unknown command 'frobnicate'"),
+            (["run", "conv src=1x7x4 weights=2x3x1 groups=2"], "7 input channels do not divide"),
+            (["run", "convert src=2 colour=red"], "unknown key 'colour'"),
+            (["run", "--level", "huge"], "unknown level 'huge'"),
+            (["run", "--op", "pool"], "unknown op 'pool'"),
+            (["run", "--shard", "5/4"], "'5' is not a whole number from 1 to 4"),
+            (["run", "--filter", "("], "not a regular expression"),
+            (["run", "--filter", "no such thing"], "matches --op and --filter"),
+            (["run", "--variant", "winograd"], "unknown variant 'winograd'"),
+            (["run", "--device", "cpu:mmx"], "no device 'cpu:mmx'"),
+            (["run", "--icd", "absent.icd"], "absent.icd"),
+            (["run", "--timeout", "nan"], "--timeout 'nan'"),
+            (["run", "--resume"], "--resume needs --out"),
+            (["run", "convert src=99999x99999x99"], "--max-memory"),
+            (["eval", "convert src=999x999", "--max-memory", "1M"], "limit of 1 MiB"),
+            (["eval", "convert src=2", "--input", "weights=w.npy"], "its inputs are src"),
+            (["help", "pool"], "no help on 'pool'"),
+        ]:
+            with self.subTest(args):
+                self.assertIn(words, self.opcert(*args, status=2).stderr)
+
+
+class Host(ProgramTest):
+    def test_eval_prints_a_row_for_each_run_of_the_last_axis(self):
+        done = self.opcert("eval", "convert src=2x3 type=u8 fill=sweep seed=7")
+        self.assertEqual(done.stdout, "7 8 9\n10 11 12\n")
+
+    def test_eval_reads_what_it_wrote(self):
+        self.opcert("eval", "convert src=2 type=s8 fill=sweep seed=3", "--output", "x.npy")
+        done = self.opcert("eval", "broadcast src=2 dst=4 type=s8", "--input", "src=x.npy")
+        self.assertEqual(done.stdout, "3 4 3 4\n")
+
+    def test_a_soak_prints_its_seed_and_ends(self):
+        done = self.opcert("run", "--device", "cpu", "--minutes", 0.01, "--out", "out")
+        seed = int(re.search(r"Soaking with seed (\d+)", done.stdout)[1])
+        self.assertEqual(json.loads((self.dir / "out/run.json").read_text())["seed"], seed)
+
+    def test_bench_prints_an_object_a_line(self):
+        done = self.opcert("bench", "--json", "--device", "cpu", "convert src=9", "convert src=8")
+        lines = [json.loads(line) for line in done.stdout.splitlines()]
+        self.assertEqual([line["case"] for line in lines], ["convert src=9", "convert src=8"])
+        for line in lines:
+            self.assertLessEqual({"device", "variant", "seconds"}, set(line))
+
+
+class Help(ProgramTest):
+    def test_each_command_has_examples(self):
+        for command in COMMANDS:
+            with self.subTest(command):
+                self.assertIn("Example", self.opcert(command, "--help").stdout)
+
+    def test_an_op_lists_its_keys_and_variants(self):
+        self.assertRegex(self.opcert("help", "conv").stdout, r"(?s)pad_end .*dst_layout .*direct")
+
+    def test_the_manuals_name_every_option(self):
+        pages = [
+            (SRCDIR / path).read_text().replace("\\-", "-")
+            for path in ("tools/opcert.1", "docs/commands.md")
+        ]
+        for command in COMMANDS:
+            usage = self.opcert(command, "--usage").stdout
+            for option in set(re.findall(r"\[(--[a-z-]+)", usage)) - {"--usage"}:
+                for page in pages:
+                    with self.subTest(option):
+                        self.assertTrue(option in page)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,55 @@
+"""Finding drivers, and running on the ones that are named."""
+
+import json
+import unittest
+from pathlib import Path
+
+from harness import ProgramTest
+
+POCL = Path("/etc/OpenCL/vendors/pocl.icd")
+CASE = "broadcast src=2 dst=4 type=s8 fill=sweep seed=5"
+
+
+@unittest.skipUnless(POCL.exists(), "PoCL is not installed")
+class Drivers(ProgramTest):
+    def test_no_driver_is_never_a_pass(self):
+        nowhere = {"OCL_ICD_VENDORS": str(self.dir), "OCL_ICD_FILENAMES": ""}
+        for command in ["run", CASE], ["devices"]:
+            done = self.opcert(*command, env=nowhere, status=77)
+            self.assertIn("no OpenCL device was found", done.stderr)
+        self.opcert("run", CASE, "--device", "cpu", env=nowhere)
+        self.opcert("run", CASE, "--device", "0", env=nowhere, status=2)
+
+    def test_a_driver_that_is_not_there_is_refused_with_the_reason(self):
+        (self.dir / "libtext.so").write_text("not a library")
+        self.assertIn("libtext.so", self.opcert("run", "--icd", "libtext.so", status=2).stderr)
+        self.assertIn("No such file", self.opcert("run", "--icd", "./absent.so", status=2).stderr)
+
+    def test_an_icd_file_as_windows_saves_it_names_just_that_driver(self):
+        library = POCL.read_text().strip()
+        (self.dir / "my.ICD").write_bytes(b"\xef\xbb\xbf" + library.encode() + b"\r\n\r\n")
+        self.opcert("run", CASE, "--icd", "my.ICD", "--out", "out")
+        devices = json.loads((self.dir / "out/run.json").read_text())["devices"]
+        self.assertEqual([d["platform"] for d in devices], ["Portable Computing Language"])
+
+    def test_a_device_goes_by_index_name_or_platform(self):
+        (device,) = json.loads(self.opcert("devices", "--json", "--icd", POCL).stdout)
+        for name in "0", device["name"].upper(), "portable comp":
+            done = self.opcert("eval", CASE, "--icd", POCL, "--device", name)
+            self.assertEqual(done.stdout, "5 6 5 6\n")
+
+    def test_eval_gives_a_device_the_users_values(self):
+        self.opcert("eval", "convert src=2 type=s8 fill=sweep seed=40", "--output", "x.npy")
+        done = self.opcert("eval", CASE, "--icd", POCL, "--input", "src=x.npy")
+        self.assertEqual(done.stdout, "40 41 40 41\n")
+
+    def test_build_options_reach_the_compiler(self):
+        args = ["--icd", POCL, "--variant", "direct", "--build-options", "-no-such-option"]
+        self.assertIn("CL_INVALID_BUILD_OPTIONS", self.opcert("run", CASE, *args, status=1).stdout)
+
+    def test_a_variant_that_takes_no_case_tests_nothing(self):
+        self.opcert("run", "convert src=4", "--icd", POCL, "--variant", "tiled", status=77)
+
+
+if __name__ == "__main__":
+    unittest.main()
