@@ -29,3 +29,17 @@ conformance_report_tests_report_check_SOURCES = \
 	conformance/report/tests/fixture.c conformance/report/tests/fixture.h \
 	conformance/report/tests/recorder.c
 conformance_report_tests_report_check_LDADD = $(TEST_LIBS)
+
+PROGRAM_TESTS += tools/tests/test_report.py
+if HAVE_OPENCL
+PROGRAM_TESTS += tools/tests/test_farm.py
+endif
+EXTRA_DIST += conformance/report/tests/format-1 tools/tests/made_up.py tools/tests/page.py
+
+farmdir = $(docdir)/farm
+dist_farm_DATA = tools/farm/gitlab-ci.yml tools/farm/slurm-array.sh
+
+# Needs Chromium; CHROMIUM names another binary.
+PHONY_TARGETS += check-page
+check-page: opcert$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tools/tests/page.py

@@ -55,7 +55,7 @@ static opc_status add_entry(opc_baseline *baseline, const char *id, const char *
     json_object_foreach (baseline->devices, known, unused)
         if (!strcasecmp(known, device))
             return OPC_OK;
-    json_object_set_new(baseline->devices, device, json_null());
+    json_object_set_new(baseline->devices, device, json_string(device));
     return OPC_OK;
 }
 
@@ -163,6 +163,8 @@ opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *
     if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
         json_t *earlier;
         OPC_TRY(opc_run_read(path, &earlier));
+        json_decref(baseline->devices);
+        baseline->devices = opc_device_names(earlier);
         json_decref(earlier);
         OPC_TRY(opc_folder_read(path, add_result, baseline));
     } else {

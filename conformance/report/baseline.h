@@ -10,7 +10,7 @@
 typedef struct {
     const json_t *run;
     opc_map entries;
-    json_t *devices;  /* its keys are the names that the file uses */
+    json_t *devices;  /* that it names; see opc_device_names() */
     json_t *partners; /* see opc_pair_devices() */
     bool is_results;
     int64_t unused; /* entries for failures, that no check has matched yet */

@@ -30,6 +30,7 @@ typedef struct {
     json_t *old_run, *new_run, *old_devices, *partners;
     FILE *list[CHANGES]; /* temporary files */
     int64_t changed[CHANGES], shared, only_new;
+    bool compared; /* a check of both runs has run on what the old run was about */
 } differ;
 
 static opc_status take_old(void *context, const opc_check *check)
@@ -89,6 +90,8 @@ static opc_status take_new(void *context, const opc_check *check)
         opc_map_find(&d->index, opc_check_key(check->id, partner, check->variant, check->build));
     const outcome *old = index ? &d->old[*index] : NULL;
     ++*(old ? &d->shared : &d->only_new);
+    d->compared |= old && check->status != OPC_SKIP &&
+                   opc_is_subject(d->old_run, opc_run_find_device(d->old_run, partner));
     change kind = classify(old, check);
     if (kind == UNCHANGED)
         return OPC_OK;
@@ -142,8 +145,7 @@ static opc_status compare(differ *d, FILE *out, const char *old_dir, const char 
 {
     OPC_TRY(opc_run_read(old_dir, &d->old_run));
     OPC_TRY(opc_run_read(new_dir, &d->new_run));
-    for (int i = 0; i < opc_run_devices(d->old_run); i++)
-        json_object_set_new(d->old_devices, opc_run_device_name(d->old_run, i), json_null());
+    d->old_devices = opc_device_names(d->old_run);
     d->partners = opc_pair_devices(d->new_run, d->old_devices, true);
     OPC_TRY(opc_folder_read(old_dir, take_old, d));
     OPC_TRY(opc_folder_read(new_dir, take_new, d));
@@ -152,12 +154,10 @@ static opc_status compare(differ *d, FILE *out, const char *old_dir, const char 
 
     int64_t regressions = d->changed[REGRESSED] + put_drivers(out, d);
     bool cut_short = !opc_flag(d->new_run, "complete");
-    bool nothing =
-        !d->shared || (opc_run_has_driver(d->old_run) && !opc_run_has_driver(d->new_run));
     if (cut_short)
         fputs("The new run is incomplete.\n", out);
-    if (nothing)
-        fprintf(out, "The runs have no %s in common.\n", d->shared ? "driver" : "check");
+    if (!d->compared)
+        fputs("No check ran on the same device under test in both runs.\n", out);
     fprintf(out, "%s regression%s, %s fixed, %s with another status, %s moved; ",
             opc_grouped(regressions).text, opc_plural(regressions),
             opc_grouped(d->changed[FIXED]).text, opc_grouped(d->changed[OTHER_STATUS]).text,
@@ -166,14 +166,14 @@ static opc_status compare(differ *d, FILE *out, const char *old_dir, const char 
             opc_grouped(d->shared).text, opc_grouped(opc_max((int64_t)d->olds - d->shared, 0)).text,
             opc_grouped(d->only_new).text);
     *exit_status = regressions || cut_short ? OPC_EXIT_FAIL
-                   : nothing                ? OPC_EXIT_UNTESTED
+                   : !d->compared           ? OPC_EXIT_UNTESTED
                                             : OPC_EXIT_PASS;
     return OPC_OK;
 }
 
 opc_status opc_diff(FILE *out, const char *old_dir, const char *new_dir, int *exit_status)
 {
-    differ d = {.old_devices = json_object()};
+    differ d = {0};
     opc_status status = compare(&d, out, old_dir, new_dir, exit_status);
     for (int kind = 0; kind < CHANGES; kind++)
         if (d.list[kind])

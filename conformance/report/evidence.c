@@ -165,10 +165,11 @@ static opc_failed *most_like(const opc_place *place, const opc_failed *row)
 }
 
 /* The check alone decides it, so that a merge finds the folders that its shards wrote. */
-static void name_failure(opc_failed *row, const opc_check *check)
+static void name_failure(opc_failed *row, const opc_place *place, const opc_check *check)
 {
     snprintf(row->name, sizeof row->name, "%.32s-%.24s-%06" PRIx64, check->id, check->variant,
-             opc_check_key(check->id, check->device, check->variant, check->build) >> 40);
+             (opc_check_key(check->id, NULL, check->variant, check->build) ^ place->device_key) >>
+                 40);
     for (char *at = row->name; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '-')
             *at = '_';
@@ -195,7 +196,7 @@ static opc_status add_failure(opc_evidence *evidence, opc_place *place, const op
     if (!failed)
         return opc_no_memory();
     place->failed = failed;
-    name_failure(&row, check);
+    name_failure(&row, place, check);
     json_t *object = opc_check_to_json(check);
     row.check = json_dumps(object, JSON_COMPACT);
     json_decref(object);

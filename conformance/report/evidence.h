@@ -47,6 +47,7 @@ typedef struct {
 /* One variant of one op on one device. */
 typedef struct {
     int device;
+    uint64_t device_key; /* the same in every run, whatever other devices it has */
     const opc_op *op;
     char *variant;
     opc_passed *passed; /* each stands for 2^thinning passes */

@@ -9,6 +9,7 @@
 
 #define MOST_FINDINGS 100 /* in full; the others get a line each */
 #define REASON_LINES 60
+#define MOST_RULED 32 /* cells along a side of a map that has lines between them */
 
 static void put_conclusion(FILE *out, const opc_summary *summary)
 {
@@ -47,6 +48,15 @@ static void put_fact(FILE *out, const char *name, const char *value)
     }
 }
 
+static void put_time(FILE *out, const char *name, const char *stamp)
+{
+    char text[32];
+    if (strlen(stamp) == strlen("2000-01-01T00:00:00Z")) {
+        snprintf(text, sizeof text, "%.10s %.5s UTC", stamp, stamp + 11);
+        put_fact(out, name, text);
+    }
+}
+
 static void put_facts(FILE *out, const json_t *run)
 {
     char text[128];
@@ -65,8 +75,8 @@ static void put_facts(FILE *out, const json_t *run)
     snprintf(text, sizeof text, "%zu runs", parts);
     put_fact(out, parts ? "Merged from" : "Host",
              parts ? text : opc_field(json_object_get(run, "host"), "name"));
-    put_fact(out, "Started", opc_field(run, "started"));
-    put_fact(out, "Finished", opc_field(run, "finished"));
+    put_time(out, "Started", opc_field(run, "started"));
+    put_time(out, "Finished", opc_field(run, "finished"));
     put_fact(out, "Baseline", opc_field(run, "baseline"));
     put_fact(out, "Golden dataset", opc_field(run, "golden"));
     put_fact(out, "Build options", opc_field(run, "build_options"));
@@ -126,23 +136,29 @@ static void put_command(FILE *out, const char *heading, char *command)
 
 static void put_map(FILE *out, const opc_check *check)
 {
-    if (!check->map_height)
+    int width = check->map_width, height = check->map_height;
+    if (!height)
         return;
     fprintf(out,
             "<figure><svg class=\"map\" viewBox=\"0 0 %d %d\" preserveAspectRatio=\"none\" "
             "shape-rendering=\"crispEdges\" role=\"img\" aria-label=\"Map of wrong elements\">"
-            "<path d=\"",
-            check->map_width, check->map_height);
-    for (int y = 0; y < check->map_height; y++) {
-        for (int x = 0, end; x < check->map_width; x = end + 1) {
-            for (end = x; end < check->map_width && check->map[y] >> end & 1; end++)
+            "<path class=\"wrong\" d=\"",
+            width, height);
+    for (int y = 0; y < height; y++) {
+        for (int x = 0, end; x < width; x = end + 1) {
+            for (end = x; end < width && check->map[y] >> end & 1; end++)
                 continue;
             if (end > x)
                 fprintf(out, "M%d %dH%dv1H%dz", x, y, end, x);
         }
     }
+    fputs("\"/><path class=\"rules\" d=\"", out);
+    for (int x = 1; x < width && width <= MOST_RULED; x++)
+        fprintf(out, "M%d 0V%d", x, height);
+    for (int y = 1; y < height && height <= MOST_RULED; y++)
+        fprintf(out, "M0 %dH%d", y, width);
     fputs("\"/></svg>\n<figcaption>The output, with wrong elements in red. Its last axis runs "
-          "across.</figcaption></figure>\n",
+          "across, and the others down.</figcaption></figure>\n",
           out);
 }
 
@@ -177,7 +193,7 @@ static void put_finding(FILE *out, const opc_summary *summary, int index)
         opc_putf(out, OPC_FOR_MARKUP, "%s: variant %s, %s build, status %s",
                  finding->failures > 1 ? "One of them" : "The check", first->variant, first->build,
                  opc_outcome_names[first->status]);
-        fputs("</h4>\n<pre class=\"reason\">", out);
+        opc_html(out, "</h4>\n<pre class=\"reason\"><b>", first->line, "</b>\n");
         opc_put_lines(out, OPC_FOR_MARKUP, "", first->reason ? first->reason : "", REASON_LINES);
         fputs("</pre>\n", out);
         put_command(out, "To repeat it", opc_repeat_command(summary->run, first));

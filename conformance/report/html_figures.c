@@ -91,13 +91,19 @@ void opc_html_matrix(FILE *out, const opc_summary *summary)
     fputs("</section>\n", out);
 }
 
+static int64_t fullest_bin(const opc_counts *counts)
+{
+    int64_t most = 0;
+    for (int bin = 0; bin < OPC_BUDGET_BINS; bin++)
+        most = opc_max(most, counts->budget[bin]);
+    return most;
+}
+
 /* Heights are logarithmic, so that one check beside a million still shows. */
 static void put_histogram(FILE *out, const opc_op *op, const opc_counts *counts)
 {
     enum { BASE = 52, STEP = 10, GAP = 6, LAST = OPC_BUDGET_BINS - 1 };
-    int64_t most = 0;
-    for (int bin = 0; bin <= LAST; bin++)
-        most = opc_max(most, counts->budget[bin]);
+    int64_t most = fullest_bin(counts);
     if (!most)
         return;
     fprintf(out, "<figure><svg viewBox=\"0 0 136 66\" role=\"img\" aria-label=\"%s\">", op->name);
@@ -141,8 +147,11 @@ void opc_html_budgets(FILE *out, const opc_summary *summary)
     for (int device = 0; device < opc_run_devices(summary->run); device++) {
         if (!opc_is_subject(summary->run, device))
             continue;
-        opc_html(out, "<h3>", opc_run_device_name(summary->run, device),
-                 "</h3>\n<div class=\"plots\">\n");
+        opc_html(out, "<h3>", opc_run_device_name(summary->run, device), "</h3>\n");
+        opc_counts all = opc_tally_counts(summary->tally, device, NULL, NULL);
+        if (!fullest_bin(&all))
+            fputs("<p>No check gave an output.</p>\n", out);
+        fputs("<div class=\"plots\">\n", out);
         for (int i = 0; i < OPC_OPS; i++) {
             opc_counts counts = opc_tally_counts(summary->tally, device, opc_ops[i], NULL);
             put_histogram(out, opc_ops[i], &counts);
@@ -164,13 +173,15 @@ static void put_classes(FILE *out, const opc_op *op, const opc_coverage *coverag
             op->name, count, reached, reached, count, opc_grouped(coverage->cases).text,
             opc_plural(coverage->cases), opc_grouped(coverage->weak).text,
             opc_grouped(coverage->open).text, opc_plural(coverage->open));
-    fputs("<div class=\"scroll\"><table>\n<thead><tr><th>Class</th><th>Cases</th><th>What it is"
+    fputs("<div class=\"scroll\"><table>\n<thead><tr><th>Class</th><th>Cases</th><th>What it "
+          "is</th><th>From level"
           "</th></tr></thead>\n<tbody>\n",
           out);
     for (int i = 0; i < count; i++) {
         fprintf(out, "<tr%s><th>%s</th><td>%s</td>", coverage->in_class[i] ? "" : " class=\"warn\"",
                 classes[i]->name, opc_grouped(coverage->in_class[i]).text);
-        opc_html(out, "<td>", classes[i]->summary, "</td></tr>\n");
+        opc_html(out, "<td>", classes[i]->summary, "</td>");
+        opc_html(out, "<td>", opc_level_names[classes[i]->level], "</td></tr>\n");
     }
     fputs("</tbody></table></div></details>\n", out);
 }

@@ -38,6 +38,7 @@ const char opc_html_style[] =
     "figure{margin:0}figcaption{font-size:12px}\n"
     ".map{display:block;width:176px;height:176px;background:var(--wash);fill:var(--bad);"
     "outline:1px solid var(--line);margin-bottom:6px}\n"
+    ".rules{stroke:var(--paper);vector-effect:non-scaling-stroke}\n"
     "h4{font-size:13px;color:var(--soft);font-weight:400;margin:10px 0 2px}\n"
     "pre{font:13px/1.45 ui-monospace,monospace;white-space:pre-wrap;background:var(--wash);"
     "border-radius:4px;padding:6px 10px;margin:0;max-height:17em;overflow-y:auto}\n"

@@ -11,6 +11,8 @@ typedef struct {
     char *const *dir;
     int count;
     json_t *runs, *merged;
+    json_t *renamed; /* for each folder: an object from old names of devices to new */
+    opc_check_sink sink;
     opc_map seen; /* for each check: the folder that counts, from 1 */
     int current;
     int64_t totals[OPC_OUTCOMES]; /* of the current folder */
@@ -102,10 +104,54 @@ static opc_status check_shards(const merger *m, const char *name)
     return OPC_OK;
 }
 
-static void keep_extreme(json_t *merged, const json_t *run, const char *key, int sign)
+static bool is_name_shared(const merger *m, const json_t *device)
 {
-    if (sign * strcmp(opc_field(run, key), opc_field(merged, key)) > 0)
-        json_object_set(merged, key, json_object_get(run, key));
+    for (int i = 0; i < m->count; i++) {
+        const json_t *run = run_at(m, i);
+        const json_t *other =
+            opc_run_device(run, opc_run_find_device(run, opc_field(device, "name")));
+        if (other && strcmp(opc_field(other, "platform"), opc_field(device, "platform")) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Gives two platforms' devices of one name the names that they would have had in one run. */
+static void rename_namesakes(merger *m)
+{
+    for (int i = 0; i < m->count; i++) {
+        json_t *renamed = json_object();
+        for (int j = 0; j < opc_run_devices(run_at(m, i)); j++) {
+            const json_t *device = opc_run_device(run_at(m, i), j);
+            if (is_name_shared(m, device))
+                json_object_set_new(renamed, opc_field(device, "name"), opc_long_name(device));
+        }
+        json_array_append_new(m->renamed, renamed);
+    }
+    for (int i = 0; i < m->count; i++) {
+        for (int j = 0; j < opc_run_devices(run_at(m, i)); j++) {
+            json_t *device = opc_run_device(run_at(m, i), j);
+            json_t *name =
+                json_object_get(json_array_get(m->renamed, (size_t)i), opc_field(device, "name"));
+            if (name)
+                json_object_set(device, "name", name);
+        }
+    }
+}
+
+static opc_status pass_on_renamed(void *context, const opc_check *stored)
+{
+    merger *m = context;
+    const char *name = opc_field(json_array_get(m->renamed, (size_t)m->current), stored->device);
+    opc_check check = *stored;
+    check.device = *name ? name : check.device;
+    return m->sink(m, &check);
+}
+
+static opc_status read_current(merger *m, opc_check_sink sink)
+{
+    m->sink = sink;
+    return opc_folder_read(m->dir[m->current], pass_on_renamed, m);
 }
 
 static json_t *merge_runs(const merger *m)
@@ -121,8 +167,10 @@ static json_t *merge_runs(const merger *m)
                               json_object_get(run, "broken_drivers"));
         if (opc_flag(run, "driver_missing"))
             json_object_set_new(merged, "driver_missing", json_true());
-        keep_extreme(merged, run, "started", -1);
-        keep_extreme(merged, run, "finished", 1);
+        if (strcmp(opc_field(run, "started"), opc_field(merged, "started")) < 0)
+            json_object_set(merged, "started", json_object_get(run, "started"));
+        if (strcmp(opc_field(run, "finished"), opc_field(merged, "finished")) > 0)
+            json_object_set(merged, "finished", json_object_get(run, "finished"));
         json_array_append_new(parts,
                               json_pack("{sO sO sO sO?}", "shard", json_object_get(run, "shard"),
                                         "shards", json_object_get(run, "shards"), "command",
@@ -171,7 +219,7 @@ static opc_status survey(merger *m)
     const json_t *run = run_at(m, m->current);
     const char *dir = m->dir[m->current];
     memset(m->totals, 0, sizeof m->totals);
-    OPC_TRY(opc_folder_read(dir, survey_check, m));
+    OPC_TRY(read_current(m, survey_check));
     for (int i = 0; i < OPC_OUTCOMES && opc_flag(run, "complete"); i++) {
         int64_t stated = opc_int_field(json_object_get(run, "totals"), opc_outcome_names[i]);
         if (m->totals[i] != stated)
@@ -193,6 +241,7 @@ static opc_status record_check(void *context, const opc_check *check)
 static opc_status merge(merger *m, const opc_recorder_options *options, int *exit_status)
 {
     OPC_TRY(read_runs(m));
+    rename_namesakes(m);
     if (!(m->merged = merge_runs(m)))
         return opc_no_memory();
     for (int i = 0; i < opc_run_devices(m->merged); i++)
@@ -205,7 +254,7 @@ static opc_status merge(merger *m, const opc_recorder_options *options, int *exi
 
     OPC_TRY(opc_recorder_open_json(json_incref(m->merged), options, &m->recorder));
     for (m->current = 0; m->current < m->count; m->current++) {
-        OPC_TRY(opc_folder_read(m->dir[m->current], record_check, m));
+        OPC_TRY(read_current(m, record_check));
         if (options->out)
             OPC_TRY(opc_copy_failures(m->dir[m->current], options->out));
     }
@@ -217,12 +266,13 @@ static opc_status merge(merger *m, const opc_recorder_options *options, int *exi
 opc_status opc_merge(char *const *dirs, int count, const opc_recorder_options *options,
                      int *exit_status)
 {
-    merger m = {.dir = dirs, .count = count, .runs = json_array()};
+    merger m = {.dir = dirs, .count = count, .runs = json_array(), .renamed = json_array()};
     opc_status status = merge(&m, options, exit_status);
     if (m.recorder)
         opc_recorder_abandon(m.recorder);
     opc_map_release(&m.seen);
     json_decref(m.merged);
+    json_decref(m.renamed);
     json_decref(m.runs);
     return status;
 }

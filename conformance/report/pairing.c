@@ -4,7 +4,10 @@
 
 #include "conformance/report/run.h"
 
-typedef bool (*likeness)(const char *earlier, const char *later);
+typedef struct {
+    bool (*alike)(const char *earlier, const char *later);
+    bool long_names;
+} step;
 
 static bool equal(const char *earlier, const char *later)
 {
@@ -47,45 +50,55 @@ static bool is_tier(const char *name)
     return !strcasecmp(name, "scalar") || !strncasecmp(name, "cpu:", 4);
 }
 
-static bool are_alike(likeness alike, const char *earlier, const char *later)
+/* The one name of `others` that is like `name` of `own`, or NULL. */
+static const char *only_match(json_t *own, const char *name, json_t *others, bool own_is_earlier,
+                              step by)
 {
-    return (alike == equal || (!is_tier(earlier) && !is_tier(later))) && alike(earlier, later);
-}
-
-/* The one key of `names` that is like `name`, or NULL. */
-static const char *only_match(json_t *names, const char *name, bool name_is_earlier, likeness alike)
-{
-    const char *key, *match = NULL;
+    const char *key, *match = NULL, *mine = by.long_names ? opc_field(own, name) : name;
     json_t *unused;
-    json_object_foreach (names, key, unused) {
-        if (name_is_earlier ? are_alike(alike, name, key) : are_alike(alike, key, name)) {
-            if (match)
-                return NULL;
-            match = key;
-        }
+    json_object_foreach (others, key, unused) {
+        const char *theirs = by.long_names ? opc_field(others, key) : key;
+        if ((by.alike != equal && (is_tier(name) || is_tier(key))) ||
+            !(own_is_earlier ? by.alike(mine, theirs) : by.alike(theirs, mine)))
+            continue;
+        if (match)
+            return NULL;
+        match = key;
     }
     return match;
 }
 
+json_t *opc_device_names(const json_t *run)
+{
+    json_t *names = json_object();
+    for (int i = 0; i < opc_run_devices(run); i++)
+        json_object_set_new(names, opc_run_device_name(run, i),
+                            opc_long_name(opc_run_device(run, i)));
+    return names;
+}
+
 json_t *opc_pair_devices(const json_t *run, json_t *earlier, bool all)
 {
-    static const likeness steps[] = {equal, equal_but_for_versions, part, any};
-    json_t *pairs = json_object(), *free_earlier = json_copy(earlier), *free_later = json_object();
-    for (int i = 0; i < opc_run_devices(run); i++)
-        json_object_set_new(free_later, opc_run_device_name(run, i), json_null());
-    for (int step = 0; step < OPC_COUNT(steps) - !all; step++) {
+    static const step steps[] = {{equal, false},
+                                 {equal_but_for_versions, false},
+                                 {equal_but_for_versions, true},
+                                 {part, false},
+                                 {any, false}};
+    json_t *pairs = json_object(), *before = json_copy(earlier), *after = opc_device_names(run);
+    for (int s = 0; s < OPC_COUNT(steps) - !all; s++) {
         for (int i = 0; i < opc_run_devices(run); i++) {
             const char *name = opc_run_device_name(run, i);
-            const char *partner = only_match(free_earlier, name, false, steps[step]);
-            if (json_object_get(pairs, name) || !partner ||
-                !only_match(free_later, partner, true, steps[step]))
+            const char *partner = json_object_get(after, name)
+                                      ? only_match(after, name, before, false, steps[s])
+                                      : NULL;
+            if (!partner || !only_match(before, partner, after, true, steps[s]))
                 continue;
             json_object_set_new(pairs, name, json_string(partner));
-            json_object_del(free_later, name);
-            json_object_del(free_earlier, opc_field(pairs, name));
+            json_object_del(after, name);
+            json_object_del(before, opc_field(pairs, name));
         }
     }
-    json_decref(free_earlier);
-    json_decref(free_later);
+    json_decref(before);
+    json_decref(after);
     return pairs;
 }

@@ -164,6 +164,15 @@ int opc_run_find_device(const json_t *run, const char *name)
     return -1;
 }
 
+json_t *opc_long_name(const json_t *device)
+{
+    const char *name = opc_field(device, "name"), *platform = opc_field(device, "platform");
+    const char *bracket = strrchr(name, '[');
+    if (!*platform || (bracket && !strncmp(bracket + 1, platform, strlen(platform))))
+        return json_string(name);
+    return json_sprintf("%s [%s]", name, platform);
+}
+
 bool opc_run_has_driver(const json_t *run)
 {
     for (int i = 0; i < opc_run_devices(run); i++)

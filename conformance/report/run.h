@@ -61,6 +61,9 @@ static inline bool opc_is_host(const json_t *device)
     return !strcmp(opc_field(device, "type"), "host");
 }
 
+/* "NAME [PLATFORM]": a run uses it only where two drivers give one name. A new reference. */
+json_t *opc_long_name(const json_t *device);
+
 bool opc_run_has_driver(const json_t *run);
 
 /* Whether the run's verdict is about this device: a driver, or the host if there is none. */

@@ -118,6 +118,10 @@ static opc_status find_place(opc_tally *tally, const opc_case *c, const opc_chec
         }
         tally->cell = cells;
         cells[known] = (opc_cell){0};
+        json_t *name = opc_long_name(opc_run_device(tally->run, device));
+        tally->evidence.place[known].device_key =
+            opc_check_key(NULL, json_string_value(name), NULL, NULL);
+        json_decref(name);
     }
     return OPC_OK;
 }
