@@ -1,5 +1,7 @@
 check_LIBRARIES += ref/tests/libsupport.a
 ref_tests_libsupport_a_SOURCES = \
+	ref/tests/draw.c \
+	ref/tests/draw.h \
 	ref/tests/guarded.c \
 	ref/tests/guarded.h \
 	ref/tests/known.c \
@@ -16,8 +18,6 @@ ref_tests_ref_check_SOURCES = \
 	ref/tests/device.h \
 	ref/tests/device_math.c \
 	ref/tests/device_ops.c \
-	ref/tests/draw.c \
-	ref/tests/draw.h \
 	ref/tests/fills.c \
 	ref/tests/identities.c \
 	ref/tests/intervals.c \

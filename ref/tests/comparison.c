@@ -153,8 +153,7 @@ START_TEST(no_element_passes_unwritten)
         "convert src=65536 type=bf16 fill=sweep",
         "convert src=9 fill=sweep seed=0xfdfdfdfa",
         "convert src=9 type=s32 fill=sweep seed=0xa5a5a5a0",
-        "conv src=1x4000x20 weights=1x4000x1 dst_type=s8 "
-        "post=scale:1e4,clamp:-100:100,sin,scale:100",
+        "conv src=1x4000x20 weights=1x4000x1 dst_type=s8 post=scale:1e4,sin,scale:100",
     };
     solved s;
     solve(&s, NULL, "%s", lines[_i]);
