@@ -40,6 +40,14 @@ typedef struct {
 
 opc_grid opc_grid_of(const opc_tensor *tensor, const void *data);
 
+/* What some elements of a float type hold. `subnormal` means as an f32, which no f16 value is. */
+typedef struct {
+    int64_t nonzero;
+    bool subnormal, non_finite;
+} opc_census;
+
+opc_census opc_census_of(opc_type type, const void *data, int64_t first, int64_t count);
+
 /* Whether every sum of multiples of `quantum`, whose magnitudes add up to `total`, is an f32. */
 static inline bool opc_sums_exactly(double quantum, double total)
 {
