@@ -5,8 +5,7 @@ static const char *const spellings[] = {
     "convert src=2x3\nconvert src=4 type=s8\n",
     "convert src=2x3\r\nconvert src=4 type=s8\r\n",
     "convert src=2x3\rconvert src=4 type=s8",
-    "\357\273\277# caf\303\251\n\n \t\nconvert src=2x3 # \303\251\n\357\273\277convert src=4 "
-    "type=s8#",
+    "\uFEFF# caf\u00e9\n\n \t\nconvert src=2x3 # \u00e9\n\uFEFFconvert src=4 type=s8#",
     "  CONVERT\tSrc=2X3\t\n\tConvert  TYPE=S8 src=4",
 };
 
