@@ -111,7 +111,9 @@ class Survival(ProgramTest):
                 self.setUp()
                 env = os.environ | self.fault("hang", once=self.dir / "fired")
                 command = [OPCERT, *RUN, "--jobs", "1", "--timeout", "600"]
-                with subprocess.Popen(command, cwd=self.dir, env=env, stdout=subprocess.PIPE) as run:
+                with subprocess.Popen(
+                    command, cwd=self.dir, env=env, stdout=subprocess.PIPE
+                ) as run:
                     wait_until((self.dir / "fired").exists)
                     (worker,) = workers_of(run.pid)
                     run.send_signal(number)
@@ -143,7 +145,9 @@ class Reduction(ProgramTest):
     def test_a_failure_shrinks_to_what_causes_it(self):
         args = ["reduce", self.CASE, "--icd", LAYER, "--variant", "direct", "--out", "bug"]
         done = self.opcert(*args, env=self.FAULT, status=1)
-        self.assertRegex(done.stdout, r"Reduced to: resample src=1x1x\d dst=1x1x\d mode=nearest post=abs\n")
+        self.assertRegex(
+            done.stdout, r"Reduced to: resample src=1x1x\d dst=1x1x\d mode=nearest post=abs\n"
+        )
         self.assertIn("The build specialised fails the same way.", done.stdout)
         self.assertIn("is not empty", self.opcert(*args, status=2).stderr)
 
@@ -151,11 +155,15 @@ class Reduction(ProgramTest):
         subprocess.run(["cc", "repro.c", "-lOpenCL"], cwd=folder, check=True)
         for fault, status in (self.FAULT, 1), ({}, 0):
             env = os.environ | fault | {"OCL_ICD_VENDORS": str(LAYER)}
-            done = subprocess.run(["./a.out"], cwd=folder, env=env, capture_output=True, check=False)
+            done = subprocess.run(
+                ["./a.out"], cwd=folder, env=env, capture_output=True, check=False
+            )
             self.assertEqual(done.returncode, status, done.stdout)
 
     def test_a_case_that_passes_leaves_no_folder(self):
-        done = self.opcert("reduce", COPIES[0], "--icd", LAYER, "--build", "generic", "--out", "bug")
+        done = self.opcert(
+            "reduce", COPIES[0], "--icd", LAYER, "--build", "generic", "--out", "bug"
+        )
         self.assertIn("Nothing to reduce", done.stdout)
         self.assertFalse((self.dir / "bug").exists())
 
