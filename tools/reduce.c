@@ -123,7 +123,7 @@ int opc_reduce_command(int argc, char **argv)
         "Example:\n"
         "  opcert reduce 'conv src=1x9000x3x3 weights=2x9000x3x3' --out bug",
         .children = children};
-    static arguments a = {.failure.seconds = 600};
+    arguments a = {.failure.seconds = 600};
     argp_parse(&parser, argc, argv, 0, NULL, &a);
     if (opc_check_memory(&a.failure.c, a.max_memory) != OPC_OK)
         return opc_refuse();

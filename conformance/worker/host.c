@@ -28,10 +28,10 @@ static opc_status compare_sample(const opc_subject *subject, const opc_result *r
     int64_t *indices = malloc((size_t)count * sizeof *indices);
     if (!indices)
         return opc_no_memory();
-    indices[0] = 0;
-    indices[1] = elements - 1;
-    for (int i = 2; i < count; i++)
-        indices[i] = (int64_t)(opc_random(c->seed, 0, (uint64_t)i).v[0] % (uint64_t)elements);
+    for (int i = 0; i < count; i++) {
+        uint64_t random = opc_random(c->seed, 0, (uint64_t)i).v[0];
+        indices[i] = i < 2 ? i * (elements - 1) : opc_take(&random, elements);
+    }
     opc_status status = opc_result_confirm(result, &subject->inputs, indices, count, agrees);
     free(indices);
     return status;
