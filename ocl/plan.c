@@ -228,7 +228,7 @@ static void check_limits(opc_plan *plan)
 }
 
 /* For plan->c, with sources of `type`, and buffer number `dst` as the output. */
-static void begin_stage(opc_plan *plan, opc_type type, int dst)
+static void begin_stage(opc_plan *plan, opc_type type, int dst, bool direct)
 {
     static const char *const tables[OPC_MAX_STAGES] = {"arguments", "post_arguments"};
     int stage = plan->stage_count++;
@@ -244,11 +244,15 @@ static void begin_stage(opc_plan *plan, opc_type type, int dst)
     opc_plan_tensor(plan, "DST", &plan->c->dst);
     opc_plan_arg(plan, "TYPE", type);
     opc_plan_post(plan);
+    /* A driver that cannot compile vload_half, such as Clover, still runs the direct kernels. */
+    opc_plan_flavour(plan, "LOADS_F16",
+                     type == OPC_F16 || plan->c->dst_type == OPC_F16 ||
+                         (!direct && plan->build == OPC_GENERIC));
 }
 
 static void plan_variant(opc_plan *plan, int dst)
 {
-    begin_stage(plan, plan->c->type, dst);
+    begin_stage(plan, plan->c->type, dst, plan->variant == opc_variants_of(plan->c->op)[0]);
     if (plan->variant->native_half) {
         opc_plan_flavour(plan, "NATIVE_HALF", 1);
         opc_plan_flavour(plan, "HALF_DENORMALS", plan->limits->half_denormals);
@@ -277,7 +281,7 @@ static bool plan_split(opc_plan *plan)
     plan->c = &bare;
     plan_variant(plan, result);
     plan->c = c;
-    begin_stage(plan, bare.dst_type, OPC_BUFFER_DST);
+    begin_stage(plan, bare.dst_type, OPC_BUFFER_DST, true);
     use_buffer(plan, result);
     opc_plan_copy(plan, &bare.dst);
     return true;

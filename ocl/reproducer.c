@@ -152,7 +152,8 @@ static void describe_output(FILE *out, const opc_result *result)
             "#define PADDED %d\n#define ORIGIN %" PRId64 "\n"
             "static const struct {\n    size_t size, block, pitch, pitch_in_block;\n} axes[] = {\n",
             opc_size_of(dst->type), opc_elements(&dst->shape), opc_result_is_exact(result),
-            opc_case_only_copies(&result->c), 0.0, is_padded(dst), g.origin);
+            opc_case_only_copies(&result->c), opc_aggregate_limit(result), is_padded(dst),
+            g.origin);
     for (int axis = 0; axis < dst->shape.rank; axis++)
         fprintf(out, "    {%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "},\n",
                 dst->shape.dim[axis],

@@ -68,7 +68,9 @@ STATIC floatv to_floats(intv value, bool integer)
 STATIC int load_value(int type, global const uchar *p, index_t at)
 {
     switch (type) {
+#if LOADS_F16
     case F16: return as_int(vload_half(0, (global const half *)p + at));
+#endif
     case BF16: return as_int((uint)((global const ushort *)p)[at] << 16);
     case S8: return ((global const char *)p)[at];
     case U8: return p[at];
@@ -98,6 +100,7 @@ STATIC bool keeps_halves(floatv x)
 }
 #endif
 
+#if LOADS_F16
 STATIC floatv load_halves(global const uchar *p, index_t at)
 {
 #if NATIVE_HALF
@@ -107,6 +110,7 @@ STATIC floatv load_halves(global const uchar *p, index_t at)
 #endif
     return VLOAD_HALF(0, (global const half *)p + at);
 }
+#endif
 
 #if STORES_F16
 STATIC void store_halves(global uchar *p, index_t at, floatv x)
@@ -125,7 +129,9 @@ STATIC void store_halves(global uchar *p, index_t at, floatv x)
 STATIC intv load_vector(int type, global const uchar *p, index_t at)
 {
     switch (type) {
+#if LOADS_F16
     case F16: return AS(int, load_halves(p, at));
+#endif
     case BF16: return AS(int, CONVERT(uint, READ(ushort, p, at)) << 16);
     case S8: return CONVERT(int, READ(char, p, at));
     case U8: return CONVERT(int, READ(uchar, p, at));
