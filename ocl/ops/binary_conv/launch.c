@@ -1,5 +1,9 @@
 #include "ocl/ops/conv/launch.h"
 
+/* As in binary_conv_popcount.cl. */
+#define WORD_BITS 32
+#define BLOCK_FILTERS 8
+
 static void fill_weight_bits(const opc_plan *plan, const opc_buffer *buffer,
                              const opc_inputs *inputs, void *data)
 {
@@ -8,18 +12,42 @@ static void fill_weight_bits(const opc_plan *plan, const opc_buffer *buffer,
                    data);
 }
 
-static void plan_direct(opc_plan *plan)
+static void plan_inputs(opc_plan *plan)
 {
     const opc_conv_params *p = opc_conv_of(plan->c);
     int64_t bits = opc_elements(&p->weights);
     opc_plan_conv_geometry(plan);
-    opc_plan_buffer(plan, (opc_buffer){"weights", OPC_U8, opc_ceil_div(bits, 8), .fill = fill_weight_bits});
+    opc_plan_buffer(
+        plan, (opc_buffer){"weights", OPC_U8, opc_ceil_div(bits, 8), .fill = fill_weight_bits});
     opc_plan_reach(plan, (double)bits);
     opc_plan_arg(plan, "PAD_VALUE", p->pad_value);
     opc_plan_source(plan, "conv_taps.cl");
     opc_plan_source(plan, "binary_conv_sign.cl");
+}
+
+static void plan_direct(opc_plan *plan)
+{
+    plan_inputs(plan);
     opc_plan_source(plan, "binary_conv_direct.cl");
     opc_plan_launch_items(plan, "binary_conv_direct", opc_elements(&plan->c->dst.shape));
+}
+
+static void plan_popcount(opc_plan *plan)
+{
+    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
+    int64_t words = opc_ceil_div(g->channels, WORD_BITS);
+    int64_t blocks = g->groups * opc_ceil_div(g->filters, BLOCK_FILTERS);
+    int64_t src_words = g->batch * g->groups * g->in[0] * g->in[1] * g->in[2] * words;
+    int64_t weight_words = blocks * (g->taps / g->channels) * words * BLOCK_FILTERS;
+    plan_inputs(plan);
+    opc_plan_buffer(plan, (opc_buffer){"packed src", OPC_S32, src_words, .access = OPC_SCRATCH});
+    opc_plan_buffer(plan,
+                    (opc_buffer){"packed weights", OPC_S32, weight_words, .access = OPC_SCRATCH});
+    opc_plan_arg(plan, "SRC_WORDS", src_words);
+    opc_plan_arg(plan, "WEIGHT_WORDS", weight_words);
+    opc_plan_source(plan, "binary_conv_popcount.cl");
+    opc_plan_launch_items(plan, "binary_conv_pack", src_words + weight_words);
+    opc_plan_launch_items(plan, "binary_conv_popcount", blocks * opc_conv_pixels(g));
 }
 
 static const opc_variant direct = {
@@ -31,4 +59,14 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_binary_conv_variants[] = {&direct, NULL};
+static const opc_variant popcount = {
+    .name = "popcount",
+    .cases = "every case",
+    .example = "binary_conv src=1x35x4x4 weights=9x35x3x3 pad=1",
+    .takes = opc_takes_all,
+    .tiles =
+        (const opc_tile[]){{OPC_TILE_CHANNELS, WORD_BITS}, {OPC_TILE_FILTERS, BLOCK_FILTERS}, {0}},
+    .plan = plan_popcount,
+};
+
+const opc_variant *const opc_binary_conv_variants[] = {&direct, &popcount, NULL};

@@ -37,3 +37,25 @@ STATIC index_t tap_offset(ARGS, index_t batch, const tap *first, const tap *t)
     return BATCH_OFFSET(SRC, batch) + CHANNEL_OFFSET(SRC, first->c + t->c) +
            SPATIAL_OFFSET(SRC, z, y, x);
 }
+
+/* Number `position` of the kernel's spatial positions, in channel 0. */
+STATIC tap tap_at(ARGS, index_t position)
+{
+    tap t = {0, 0, 0, 0};
+    t.x = take_digit(&position, KERNEL_X);
+    t.y = take_digit(&position, KERNEL_Y);
+    t.z = take_digit(&position, KERNEL_Z);
+    return t;
+}
+
+/* Completes `at` from an output's number among the batch's pixels. */
+STATIC void locate_pixel(ARGS, index_t pixel, index_t *at)
+{
+    at[AXIS_X] = take_digit(&pixel, SIZE(DST, AXIS_X));
+    at[AXIS_Y] = take_digit(&pixel, SIZE(DST, AXIS_Y));
+    at[AXIS_Z] = take_digit(&pixel, SIZE(DST, AXIS_Z));
+    at[AXIS_N] = pixel;
+}
+
+#define POSITIONS (KERNEL_Z * KERNEL_Y * KERNEL_X)
+#define PIXELS (SIZE(DST, AXIS_N) * SIZE(DST, AXIS_Z) * SIZE(DST, AXIS_Y) * SIZE(DST, AXIS_X))

@@ -23,14 +23,36 @@ void opc_plan_conv_geometry(opc_plan *plan)
     }
 }
 
-static void plan_direct(opc_plan *plan)
+void opc_plan_conv_bias(opc_plan *plan)
 {
     const opc_conv_params *p = opc_conv_of(plan->c);
-    opc_plan_conv_geometry(plan);
-    opc_plan_input(plan, OPC_CONV_WEIGHTS);
     opc_plan_input(plan, p->bias ? OPC_CONV_BIAS : -1);
     opc_plan_arg(plan, "HAS_BIAS", p->bias);
     opc_plan_arg(plan, "SRC_ZERO", p->src_zero);
+}
+
+void opc_reorder_weights(const opc_plan *plan, const opc_buffer *buffer, const opc_inputs *inputs,
+                         opc_weight_order *order, void *data)
+{
+    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
+    opc_type type = plan->c->input[OPC_CONV_WEIGHTS].type;
+    const void *weights = inputs->data[OPC_CONV_WEIGHTS];
+    memset(data, 0, opc_buffer_bytes(buffer));
+    for (int64_t filter = 0, from = 0; filter < g->groups * g->filters; filter++)
+        for (int64_t tap = 0; tap < g->taps; tap++, from++) {
+            int64_t to = order(g, buffer->detail, filter, tap);
+            if (buffer->type == type)
+                opc_store_bits(type, data, to, opc_load_bits(type, weights, from));
+            else
+                ((float *)data)[to] = (float)opc_load(type, weights, from);
+        }
+}
+
+static void plan_direct(opc_plan *plan)
+{
+    opc_plan_conv_geometry(plan);
+    opc_plan_input(plan, OPC_CONV_WEIGHTS);
+    opc_plan_conv_bias(plan);
     opc_plan_source(plan, "conv_taps.cl");
     opc_plan_source(plan, "conv_direct.cl");
     opc_plan_launch_items(plan, "conv_direct", opc_elements(&plan->c->dst.shape));
@@ -45,4 +67,6 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_conv_variants[] = {&direct, NULL};
+const opc_variant *const opc_conv_variants[] = {
+    &direct, &opc_conv_tiled, &opc_conv_1x1_subgroup, &opc_conv_depthwise, &opc_conv_depthwise_half,
+    NULL};
