@@ -63,8 +63,9 @@ static void find_stretch(schedule *s, stretch *mine)
 
 static opc_status record(schedule *s, const opc_case *c, const opc_check *check)
 {
-    s->pool->cut_short |= s->pool->fail_fast && opc_is_failure(check->status);
-    return opc_recorder_add(s->pool->recorder, c, check);
+    OPC_TRY(opc_recorder_add(s->pool->recorder, c, check));
+    s->pool->cut_short |= s->pool->fail_fast && opc_recorder_failing(s->pool->recorder);
+    return OPC_OK;
 }
 
 /* Keeps the targets that have to be run, and records a skip for those that cannot be. */

@@ -49,8 +49,6 @@ static void check_combination(struct argp_state *state, arguments *a)
         argp_error(state, "--minutes makes up its own cases; narrow them with --op or --filter");
     if (a->minutes > 0 && a->recorder.resume)
         argp_error(state, "a soak has nothing to resume: start another, in a new folder");
-    if (a->fail_fast && a->recorder.baseline)
-        argp_error(state, "--fail-fast would stop at a failure that --baseline expects");
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)

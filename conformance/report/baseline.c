@@ -10,10 +10,9 @@
 #include "conformance/report/run.h"
 #include "datasets/lines.h"
 
-/* An entry's value has a bit for each outcome that it allows, and this one once it has matched. */
-#define USED (1 << OPC_OUTCOMES)
+/* An entry's value has a bit for each outcome that it allows. */
 #define ONLY(outcome) (1 << (outcome))
-#define ANYTHING (USED - 1)
+#define ANYTHING (ONLY(OPC_OUTCOMES) - 1)
 #define FAILURES (ANYTHING & ~ONLY(OPC_PASS) & ~ONLY(OPC_SKIP))
 
 /* Mesa's statuses, and ours. Mesa has no word for a program that does not build. */
@@ -38,6 +37,16 @@ static const struct {
     {"UnexpectedImprovement(Skip)", ONLY(OPC_SKIP)},
 };
 
+static bool has_device(const opc_baseline *baseline, const char *name)
+{
+    const char *known;
+    json_t *unused;
+    json_object_foreach (baseline->devices, known, unused)
+        if (!strcasecmp(known, name))
+            return true;
+    return false;
+}
+
 static opc_status add_entry(opc_baseline *baseline, const char *id, const char *device,
                             const char *variant, const char *build, int allows)
 {
@@ -46,16 +55,9 @@ static opc_status add_entry(opc_baseline *baseline, const char *id, const char *
         return opc_no_memory();
     if (*entry && *entry != allows && !baseline->is_results)
         return opc_fail("an earlier line gives %s another status", id);
-    baseline->unused += (allows & FAILURES) && !(*entry & FAILURES);
     *entry |= allows;
-    if (!device || json_object_get(baseline->devices, device))
-        return OPC_OK;
-    const char *known;
-    json_t *unused;
-    json_object_foreach (baseline->devices, known, unused)
-        if (!strcasecmp(known, device))
-            return OPC_OK;
-    json_object_set_new(baseline->devices, device, json_string(device));
+    if (device && !has_device(baseline, device))
+        json_object_set_new(baseline->devices, device, json_string(device));
     return OPC_OK;
 }
 
@@ -156,6 +158,24 @@ static opc_status add_line(void *context, char *line, int64_t number)
     return line[strspn(line, ", \t")] ? add_listed(baseline, line) : OPC_OK;
 }
 
+/* A list may also name a driver, by any whole words that "PLATFORM DRIVER_VERSION" starts with. */
+static json_t *aliases_of(const opc_baseline *baseline, const json_t *device)
+{
+    json_t *aliases = json_array();
+    json_array_append(aliases, json_object_get(baseline->partners, opc_field(device, "name")));
+    char driver[256];
+    snprintf(driver, sizeof driver, "%s %s", opc_field(device, "platform"),
+             opc_field(device, "driver_version"));
+    for (size_t length = strlen(driver); length && !baseline->is_results; length--) {
+        if (isalnum((unsigned char)driver[length]))
+            continue;
+        driver[length] = '\0';
+        if (has_device(baseline, driver))
+            json_array_append_new(aliases, json_string(driver));
+    }
+    return aliases;
+}
+
 opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *baseline)
 {
     *baseline = (opc_baseline){.run = run, .devices = json_object()};
@@ -174,6 +194,10 @@ opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *
             return opc_fail("%s:%d: the line is not JSON", path, (int)reader.torn);
     }
     baseline->partners = opc_pair_devices(run, baseline->devices, baseline->is_results);
+    baseline->aliases = json_object();
+    for (int i = 0; i < opc_run_devices(run); i++)
+        json_object_set_new(baseline->aliases, opc_run_device_name(run, i),
+                            aliases_of(baseline, opc_run_device(run, i)));
     return OPC_OK;
 }
 
@@ -182,36 +206,41 @@ void opc_baseline_release(opc_baseline *baseline)
     opc_map_release(&baseline->entries);
     json_decref(baseline->devices);
     json_decref(baseline->partners);
+    json_decref(baseline->aliases);
+}
+
+static const int64_t *entry_for(const opc_baseline *baseline, const opc_check *check,
+                                const char *device, int parts)
+{
+    return opc_map_find(&baseline->entries,
+                        opc_check_key(check->id, device, parts > 0 ? check->variant : NULL,
+                                      parts > 1 ? check->build : NULL));
 }
 
 /* The most specific entry wins. One that names no device is not about the host's tiers. */
-static int64_t *find_entry(const opc_baseline *baseline, const opc_check *check)
+static const int64_t *find_entry(const opc_baseline *baseline, const opc_check *check)
 {
-    const char *partner = opc_field(baseline->partners, check->device);
+    const json_t *aliases = json_object_get(baseline->aliases, check->device), *alias;
     for (int parts = 2; parts >= 0; parts--) {
-        const char *variant = parts ? check->variant : NULL;
-        const char *build = parts == 2 ? check->build : NULL;
-        int64_t *entry = NULL;
-        if (*partner)
-            entry =
-                opc_map_find(&baseline->entries, opc_check_key(check->id, partner, variant, build));
-        if (entry || baseline->is_results)
-            return entry;
-        entry = opc_map_find(&baseline->entries, opc_check_key(check->id, NULL, variant, build));
-        if (entry &&
+        const int64_t *entry;
+        size_t i;
+        json_array_foreach (aliases, i, alias)
+            if ((entry = entry_for(baseline, check, json_string_value(alias), parts)))
+                return entry;
+        if (baseline->is_results)
+            break;
+        if ((entry = entry_for(baseline, check, NULL, parts)) &&
             opc_is_subject(baseline->run, opc_run_find_device(baseline->run, check->device)))
             return entry;
     }
     return NULL;
 }
 
-const char *opc_baseline_objection(opc_baseline *baseline, const opc_check *check)
+const char *opc_baseline_objection(const opc_baseline *baseline, const opc_check *check)
 {
-    int64_t *entry = find_entry(baseline, check);
+    const int64_t *entry = find_entry(baseline, check);
     if (!entry)
         return opc_is_failure(check->status) ? opc_outcome_names[OPC_PASS] : NULL;
-    baseline->unused -= (*entry & FAILURES) && !(*entry & USED);
-    *entry |= USED;
     return *entry & ONLY(check->status) ? NULL : opc_outcome_names[__builtin_ctz((unsigned)*entry)];
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     json_t *devices;  /* that it names; see opc_device_names() */
     json_t *partners; /* see opc_pair_devices() */
     bool is_results;
-    int64_t unused; /* entries for failures, that no check has matched yet */
+    json_t *aliases; /* for each device of the run: its names in the file, the narrowest first */
 } opc_baseline;
 
 /* `run` must outlive the baseline, which is to be released even if this fails. */
@@ -21,7 +21,7 @@ opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *
 void opc_baseline_release(opc_baseline *baseline);
 
 /* NULL if the check went as the baseline says, or else the status that it gives. */
-const char *opc_baseline_objection(opc_baseline *baseline, const opc_check *check);
+const char *opc_baseline_objection(const opc_baseline *baseline, const opc_check *check);
 
 /* ID/VARIANT/BUILD@DEVICE, as lists name a check. */
 void opc_put_check_name(FILE *out, const opc_check *check);

@@ -62,6 +62,19 @@ OPC_PRINTF(3, 4) static void note(describer *d, opc_feature_kind kind, const cha
     opc_toggle_feature(&d->set, feature);
 }
 
+/* The functions that a post-op's formula calls. sin and cos share their argument reduction. */
+static void note_built_ins(describer *d, const char *formula)
+{
+    while (formula && *formula) {
+        int length = (int)strspn(formula, "abcdefghijklmnopqrstuvwxyz0123456789");
+        if (!strncmp(formula, "sin(", 4) || !strncmp(formula, "cos(", 4))
+            note(d, OPC_FEATURE_KEY, "the function sin or cos");
+        else if (length && formula[length] == '(')
+            note(d, OPC_FEATURE_KEY, "the function %.*s", length, formula);
+        formula += length ? length : 1;
+    }
+}
+
 static void note_keys(describer *d, const opc_case *c)
 {
     const opc_key *keys[OPC_MAX_KEYS];
@@ -78,8 +91,12 @@ static void note_keys(describer *d, const opc_case *c)
                 note(d, OPC_FEATURE_KEY, "%s= given", key->name);
         }
     }
-    for (int i = 0; i < c->post.count; i++)
-        note(d, OPC_FEATURE_KEY, "post-op %s", opc_posts[c->post.step[i].kind].name);
+    for (int i = 0; i < c->post.count; i++) {
+        const opc_post_info *post = &opc_posts[c->post.step[i].kind];
+        note(d, OPC_FEATURE_KEY, "post-op %s", post->name);
+        note_built_ins(d, post->formula);
+        note_built_ins(d, post->textbook);
+    }
     note(d, OPC_FEATURE_KEY, "%s source or output", opc_types[c->type].name);
     note(d, OPC_FEATURE_KEY, "%s source or output", opc_types[c->dst_type].name);
     note(d, OPC_FEATURE_KEY, "%s sources", opc_is_integer(c->type) ? "integer" : "float");
@@ -176,12 +193,13 @@ static void name_failure(opc_failed *row, const opc_place *place, const opc_chec
 }
 
 static opc_status add_failure(opc_evidence *evidence, opc_place *place, const opc_case *c,
-                              const opc_check *check)
+                              const opc_check *check, bool known)
 {
     opc_failed row = {
         .features = features_of(evidence, c, check),
         .symptom = number_of(&evidence->symptoms, opc_symptom(check), MOST_SYMPTOMS),
         .count = 1,
+        .known = known,
         .terms = c->terms,
         /* A failure that comes and goes is the last resort. */
         .cost = opc_case_work(c) * (check->status == OPC_FLAKY ? 0x1p100 : 1),
@@ -189,6 +207,7 @@ static opc_status add_failure(opc_evidence *evidence, opc_place *place, const op
     opc_failed *like = place->failures >= MOST_FAILURES ? most_like(place, &row) : NULL;
     if (like) {
         like->count++;
+        like->known += known;
         like->terms = opc_min(like->terms, row.terms);
         return OPC_OK;
     }
@@ -207,12 +226,12 @@ static opc_status add_failure(opc_evidence *evidence, opc_place *place, const op
 }
 
 opc_status opc_evidence_add(opc_evidence *evidence, int place, const opc_case *c,
-                            const opc_check *check)
+                            const opc_check *check, bool known)
 {
-    if (check->status == OPC_SKIP)
-        return OPC_OK;
-    return (check->status == OPC_PASS ? add_pass : add_failure)(evidence, &evidence->place[place],
-                                                                c, check);
+    if (opc_is_failure(check->status))
+        return add_failure(evidence, &evidence->place[place], c, check, known);
+    return check->status == OPC_PASS ? add_pass(evidence, &evidence->place[place], c, check)
+                                     : OPC_OK;
 }
 
 void opc_evidence_release(opc_evidence *evidence)

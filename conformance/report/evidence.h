@@ -38,6 +38,7 @@ typedef struct {
     opc_features features;
     int symptom;   /* failures with different ones never share a finding */
     int64_t count; /* once its place is full, a row also stands for later failures like it */
+    int64_t known; /* of those, the ones that a baseline expects */
     int64_t terms;
     double cost; /* of reducing it */
     char name[96];
@@ -69,7 +70,7 @@ typedef struct {
 int opc_evidence_place(opc_evidence *evidence, int device, const opc_op *op, const char *variant);
 
 opc_status opc_evidence_add(opc_evidence *evidence, int place, const opc_case *c,
-                            const opc_check *check);
+                            const opc_check *check, bool known);
 void opc_evidence_release(opc_evidence *evidence);
 
 /* How a check failed, in a few words, leaving out what one fault may show in several ways. */

@@ -124,6 +124,9 @@ static opc_status add_finding(opc_findings *findings, const members *m, const ch
         return opc_no_memory();
     opc_finding *finding = &items[findings->count];
     *finding = (opc_finding){.failures = m->group->failures};
+    for (int i = 0; i < m->count; i++)
+        if (m->suspect[i].group == m->number)
+            finding->known += m->suspect[i].row->known;
     memcpy(finding->name, first->name, sizeof finding->name);
     OPC_TRY(opc_check_from_json(check, &finding->first));
     write_title(finding, m);
@@ -141,6 +144,8 @@ static int by_device_and_symptom(const void *left, const void *right)
 static int by_size(const void *left, const void *right)
 {
     const opc_finding *a = left, *b = right;
+    if ((a->known == a->failures) != (b->known == b->failures))
+        return a->known == a->failures ? 1 : -1;
     if (a->failures != b->failures)
         return a->failures > b->failures ? -1 : 1;
     return strcmp(a->name, b->name);
@@ -190,7 +195,8 @@ static opc_status count_stored(void *context, const opc_check *check)
 {
     opc_tally *tally = context;
     OPC_TRY(opc_tally_recall(tally, check));
-    return opc_tally_add(tally, &tally->recalled, check, NULL);
+    return opc_tally_add(tally, &tally->recalled, check,
+                         opc_is_failure(check->status) ? opc_outcome_names[OPC_PASS] : NULL);
 }
 
 opc_status opc_findings_read(const char *dir, opc_findings *findings)
@@ -203,6 +209,16 @@ opc_status opc_findings_read(const char *dir, opc_findings *findings)
         status = opc_findings_of(&tally.evidence, dir, findings);
     opc_tally_release(&tally);
     return status;
+}
+
+void opc_put_finding_size(FILE *out, opc_medium medium, const opc_finding *finding)
+{
+    opc_putf(out, medium, "%s failure%s on %s", opc_grouped(finding->failures).text,
+             opc_plural(finding->failures), finding->first.device);
+    if (finding->known == finding->failures)
+        fputs(", expected by the baseline", out);
+    else if (finding->known)
+        fprintf(out, ", %s of them expected by the baseline", opc_grouped(finding->known).text);
 }
 
 void opc_findings_release(opc_findings *findings)

@@ -185,9 +185,9 @@ static void put_finding(FILE *out, const opc_summary *summary, int index)
     const opc_check *first = &finding->first;
     fprintf(out, "<article><div>\n<h3>%d. ", index + 1);
     opc_html(out, "", finding->title, "</h3>\n");
-    fprintf(out, "<p><b>%s failure%s</b> on ", opc_grouped(finding->failures).text,
-            opc_plural(finding->failures));
-    opc_html(out, "", first->device, "</p>\n");
+    fputs("<p>", out);
+    opc_put_finding_size(out, OPC_FOR_MARKUP, finding);
+    fputs("</p>\n", out);
     if (index < MOST_FINDINGS) {
         fputs("<h4>", out);
         opc_putf(out, OPC_FOR_MARKUP, "%s: variant %s, %s build, status %s",

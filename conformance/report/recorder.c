@@ -86,6 +86,11 @@ bool opc_recorder_has(const opc_recorder *recorder, const char *id, const char *
            opc_map_find(&recorder->earlier, opc_check_key(id, device, variant, build));
 }
 
+bool opc_recorder_failing(const opc_recorder *recorder)
+{
+    return recorder->tally.total.unexpected > 0;
+}
+
 static opc_status count_earlier(void *context, const opc_check *check)
 {
     opc_recorder *recorder = context;
@@ -207,10 +212,6 @@ static opc_status write_folder(opc_recorder *recorder, const opc_summary *summar
 
 static void print_summary(opc_recorder *recorder, const opc_summary *summary)
 {
-    int64_t unused = recorder->baseline.unused;
-    if (unused)
-        opc_recorder_say(recorder, "%s known failure%s in the baseline matched no check here.",
-                         opc_grouped(unused).text, opc_plural(unused));
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);

@@ -55,6 +55,9 @@ opc_status opc_recorder_add(opc_recorder *recorder, const opc_case *c, const opc
 /* An opc_check_sink, whose context is a recorder: the same for a check read from a file. */
 opc_status opc_recorder_add_stored(void *recorder, const opc_check *check);
 
+/* Whether a check so far fails the run, the baseline considered. */
+bool opc_recorder_failing(const opc_recorder *recorder);
+
 /* A line of news, such as a soak's next seed, that does not disturb the progress bar or TAP. */
 void opc_recorder_say(opc_recorder *recorder, const char *format, ...) OPC_PRINTF(2, 3);
 

@@ -22,10 +22,11 @@ void opc_text_add_counts(opc_text *text, const opc_counts *counts, bool baseline
                  counts->failures ? "failed" : "passed");
     if (skipped)
         opc_text_add(text, ", %s skipped", opc_grouped(skipped).text);
-    if (baseline && (counts->failures || counts->unexpected))
-        opc_text_add(text, "; %s change%s from the baseline",
-                     counts->unexpected ? opc_grouped(counts->unexpected).text : "no",
-                     counts->unexpected > 1 ? "s" : "");
+    if (baseline && counts->unexpected)
+        opc_text_add(text, "; %s change%s from the baseline", opc_grouped(counts->unexpected).text,
+                     opc_plural(counts->unexpected));
+    else if (counts->failures && !counts->unexpected)
+        opc_text_add(text, "; every failure is expected by the baseline");
 }
 
 /* Of the devices that the verdict is about, those that ran a check and those that ran none. */

@@ -142,7 +142,7 @@ opc_status opc_tally_add(opc_tally *tally, const opc_case *c, const opc_check *c
         count_skip(tally, tally->evidence.place[place].device, check);
     else
         cover(cell, c, check);
-    return opc_evidence_add(&tally->evidence, place, c, check);
+    return opc_evidence_add(&tally->evidence, place, c, check, !expected);
 }
 
 void opc_tally_release(opc_tally *tally)

@@ -88,10 +88,9 @@ static void put_findings(FILE *out, const opc_summary *summary)
         const opc_finding *finding = &findings->item[i];
         fprintf(out, "\nFinding %d of %d: ", i + 1, findings->count);
         opc_put(out, OPC_FOR_TERMINAL, finding->title);
-        fprintf(out, "\n    %s failure%s on ", opc_grouped(finding->failures).text,
-                opc_plural(finding->failures));
-        opc_put(out, OPC_FOR_TERMINAL, finding->first.device);
-        fputs(finding->failures > 1 ? ", such as\n" : "\n", out);
+        fputs("\n    ", out);
+        opc_put_finding_size(out, OPC_FOR_TERMINAL, finding);
+        fputs(finding->failures > 1 ? "; one is\n" : "\n", out);
         opc_put_failure(out, summary->run, &finding->first);
         put_reduction(out, summary->dir, finding->name);
     }
@@ -206,7 +205,7 @@ static void put_test_point(FILE *out, const opc_summary *summary, int number, in
     opc_putf(out, OPC_FOR_TAP, "%s %s on %s: %s", place->op->name, place->variant,
              opc_run_device_name(summary->run, place->device), buffer);
     if (!cell->counts.unexpected && cell->counts.failures)
-        fputs(" # TODO known in the baseline", out);
+        fputs(" # TODO expected by the baseline", out);
     else if (!cell->counts.unexpected && !cell->counts.outcome[OPC_PASS])
         fputs(" # SKIP every check was skipped", out);
     fputc('\n', out);

@@ -77,7 +77,8 @@ class Report(ProgramTest):
         shards = self.shard(1), self.shard(2, status="crash"), self.shard(3)
         self.opcert("report", *shards, "--out", "merged", status=1)
         done = self.opcert("report", *shards, "--baseline", "merged/failures.csv")
-        self.assertIn("PASSED: 1 of 3 checks failed; no change from the baseline.", done.stdout)
+        self.assertIn("PASSED: 1 of 3 checks failed; every failure is expected", done.stdout)
+        self.assertIn("1 failure on gpu, expected by the baseline", done.stdout)
 
     def test_a_killed_run_can_be_read_but_a_damaged_one_cannot(self):
         write_folder(self.dir / "killed", [check(1)], complete=False, planned=5)

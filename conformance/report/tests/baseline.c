@@ -24,6 +24,9 @@ static const struct {
     {"", "/direct/generic@GPU (LLVM 14.0.6, 256 bits),Crash # since Monday, sadly\n", "--c----"},
     {"\"", "@gpu (LLVM 15.0.6, 256 bits)\",\"Error\"\n,\n", "----e--"},
     {"", "@llvm,Fail,0.25\n", "-f--e--"},
+    {"", "@test platform 1.10,Fail\n", "-f--e--"},
+    {"", "@Test Platform,Fail\n", "-f--e--"},
+    {"", "@Test Platform 1.1,Fail\n", "p-----s"},
     {"", ",Flake\n", "pfctefs"},
     {"", ",Skip\n", "------s"},
     {"", "/tiled,Fail\n", "p-----s"},
@@ -47,6 +50,21 @@ START_TEST(the_most_specific_name_wins)
     write_text("known.csv", "w", "%1$s/direct,Pass\n%1$s,Fail\n", id_of(1));
     ck_assert_int_eq(run_against("known.csv", "gpu", OPC_PASS), OPC_EXIT_PASS);
     ck_assert_int_eq(run_against("known.csv", "gpu", OPC_FAIL), OPC_EXIT_FAIL);
+}
+END_TEST
+
+START_TEST(an_expected_failure_is_a_todo_and_does_not_stop_the_run)
+{
+    write_text("known.csv", "w", "%s,Fail\n", id_of(1));
+    opc_run_info run = made_up_run();
+    opc_recorder *recorder =
+        open_recorder(&run, (opc_recorder_options){.baseline = "known.csv", .tap = true});
+    record(recorder, 1, "gpu", OPC_FAIL);
+    ck_assert(!opc_recorder_failing(recorder));
+    record(recorder, 1, "cpu:sse2", OPC_FAIL);
+    ck_assert(opc_recorder_failing(recorder));
+    ck_assert_int_eq(opc_recorder_close(recorder, true), OPC_EXIT_FAIL);
+    ck_assert_holds("stdout", " # TODO expected by the baseline\nnot ok 2 - convert direct on cpu");
 }
 END_TEST
 
@@ -103,6 +121,7 @@ OPC_TESTS(baseline)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, a_list_accepts_what_it_says_and_no_more, 0, OPC_COUNT(lists));
+    tcase_add_test(tests, an_expected_failure_is_a_todo_and_does_not_stop_the_run);
     tcase_add_test(tests, the_most_specific_name_wins);
     tcase_add_loop_test(tests, a_bad_list_is_refused_with_its_line, 0, 4);
     tcase_add_loop_test(tests, earlier_results_match_under_a_new_driver_version, 0, 3);

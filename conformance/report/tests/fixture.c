@@ -36,9 +36,9 @@ opc_run_info made_up_run(void)
 {
     static char *const command[] = {"opcert", "run", NULL};
     json_decref(devices);
-    devices =
-        json_pack("[{ss ss ss s{ss}} {ss ss}]", "name", "gpu", "type", "gpu", "driver_version",
-                  "1.0", "kernels", "direct.cl", "00", "name", "cpu:sse2", "type", "host");
+    devices = json_pack("[{ss ss ss ss s{ss}} {ss ss}]", "name", "gpu", "type", "gpu", "platform",
+                        "Test Platform", "driver_version", "1.10+git", "kernels", "direct.cl", "00",
+                        "name", "cpu:sse2", "type", "host");
     return (opc_run_info){.command = command,
                           .seed = 1,
                           .level = "full",
