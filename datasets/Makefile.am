@@ -24,7 +24,20 @@ datasets_libdatasets_a_SOURCES = \
 
 opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
 
-EXTRA_DIST += datasets/cases
+EXTRA_DIST += datasets/SHA256SUMS datasets/cases datasets/curated datasets/examples/judge.c \
+	datasets/examples/pytorch.py
+
+PHONY_TARGETS += datasets update-checksums clean-datasets
+datasets: opcert$(EXEEXT) clean-datasets
+	OPCERT=./opcert$(EXEEXT) $(srcdir)/datasets/curated write datasets/written
+	cd datasets/written && sed -n 's| portable/| |p' '$(abs_srcdir)/datasets/SHA256SUMS' | sha256sum -c
+
+update-checksums: opcert$(EXEEXT)
+	OPCERT=./opcert$(EXEEXT) $(srcdir)/datasets/curated update
+
+clean-local: clean-datasets
+clean-datasets:
+	rm -rf datasets/written
 
 include datasets/fuzz/Makefile.am
 include datasets/tests/Makefile.am

@@ -44,12 +44,8 @@ static error_t take_folder(invocation *call, const char *arg)
 static void check_complete(const invocation *call, struct argp_state *state)
 {
     const opc_golden_request *r = &call->request;
-    const opc_selector *s = &r->selector;
     if (!r->dir || (call->action->folders == 2 && !r->outputs))
         argp_error(state, "%s is missing", r->dir ? "OUTPUTS" : "DIR");
-    else if (call->action->reads &&
-             (s->line_count || s->case_file || s->benchdnn || s->network || s->level))
-        argp_error(state, "the dataset names the cases; narrow them by --op, --filter or --shard");
     else if (strchr(r->dir, ' ') && strchr(r->dir, '='))
         argp_error(state, "DIR comes first, and '%s' looks like a case", r->dir);
 }
@@ -97,51 +93,65 @@ static const struct argp_option compare_options[] = {
     {0},
 };
 
-static const struct argp_child selection[] = {{&opc_selection_argp, 0, NULL, 0}, {0}};
-
 static const action actions[] = {
     {"write",
-     {write_options, parse_option, "DIR [CASE...]",
-      "Write each case's inputs, expected values and intervals to DIR/ID.safetensors, and list "
+     {.options = write_options, .parser = parse_option, .args_doc = "DIR [CASE...]",
+ .doc =      "Write each case's inputs, expected values and intervals to DIR/ID.safetensors, and list "
       "them in DIR/manifest.json. DIR must be new or empty.\v"
       "Examples:\n"
       "  opcert golden write data --network mobilenetv2\n"
       "  opcert golden write data --level smoke --op resample --profile strict\n"
-      "  opcert golden write data 'conv src=1x3x8x8 weights=4x3x3x3 pad=1'",
-      .children = selection},
+      "  opcert golden write data 'conv src=1x3x8x8 weights=4x3x3x3 pad=1'"},
      1,
      false,
      opc_golden_write_command},
     {"verify",
-     {verify_options, parse_option, "DIR",
-      "Check a dataset's hashes, then compute each case again. The exit status is 2 if the dataset "
+     {.options = verify_options, .parser = parse_option, .args_doc = "DIR [CASE...]",
+ .doc =      "Check a dataset's hashes, then compute each case again. The exit status is 2 if the dataset "
       "is damaged, and 1 if it holds other values than opcert computes.\v"
       "Examples:\n"
       "  opcert golden verify data\n"
-      "  opcert golden verify data --op conv",
-      .children = selection},
+      "  opcert golden verify data --op conv"},
      1,
      true,
      opc_golden_verify_command},
     {"compare",
-     {compare_options, parse_option, "DIR OUTPUTS",
-      "Judge your outputs by the intervals stored in DIR. A case's output is OUTPUTS/ID.npy, or "
+     {.options = compare_options, .parser = parse_option, .args_doc = "DIR OUTPUTS [CASE...]",
+ .doc =      "Judge your outputs by the intervals stored in DIR. A case's output is OUTPUTS/ID.npy, or "
       "the "
       "tensor dst of OUTPUTS/ID.safetensors. A missing output is a failure.\v"
       "Examples:\n"
       "  opcert golden compare data outputs\n"
-      "  opcert golden compare data outputs --op conv --out results",
-      .children = selection},
+      "  opcert golden compare data outputs --op conv --out results"},
      2,
      true,
      opc_golden_compare_command},
 };
 
+#define NARROWING_OPTIONS 3
+
+/* Where a dataset names the cases, SELECTION keeps only the options that narrow them. */
+static void keep_narrowing(struct argp *selection, struct argp_option kept[NARROWING_OPTIONS + 1])
+{
+    static const char *const names[NARROWING_OPTIONS] = {"op", "filter", "shard"};
+    for (const struct argp_option *option = selection->options; option->name; option++)
+        for (int i = 0; i < NARROWING_OPTIONS; i++)
+            if (!strcmp(option->name, names[i]))
+                kept[i] = *option;
+    selection->options = kept;
+}
+
 static int run_action(const action *chosen, int argc, char **argv)
 {
     invocation call = {.action = chosen, .request.tier = opc_best_tier()};
     opc_golden_request *r = &call.request;
-    if (argp_parse(&chosen->parser, argc, argv, 0, NULL, &call))
+    struct argp parser = chosen->parser, selection = opc_selection_argp;
+    struct argp_option kept[NARROWING_OPTIONS + 1] = {{0}};
+    if (chosen->reads)
+        keep_narrowing(&selection, kept);
+    const struct argp_child children[] = {{.argp = &selection}, {0}};
+    parser.children = children;
+    if (argp_parse(&parser, argc, argv, 0, NULL, &call))
         return OPC_EXIT_USAGE;
     opc_selection cases;
     if ((chosen->reads && opc_golden_profile(r->dir, &r->profile) != OPC_OK) ||

@@ -96,9 +96,9 @@ int opc_golden_compare_command(const opc_golden_request *request, const opc_sele
     const opc_selector *selector = &request->selector;
     opc_run_info run = {
         .command = opc_command_line,
-        .filtered = selector->ops || selector->filter,
-        .shard = selector->shards ? selector->shard : 1,
-        .shards = selector->shards ? selector->shards : 1,
+        .filtered = selector->ops || selector->filter || selector->line_count,
+        .shard = selector->shard,
+        .shards = selector->shards,
         .selection = selection->hash,
         .golden = request->dir,
         .devices = json_pack("[{s:s, s:s}]", "name", DEVICE, "type", "host"),

@@ -9,3 +9,16 @@ datasets_tests_datasets_check_SOURCES = \
 	datasets/tests/npy.c
 datasets_tests_datasets_check_LDADD = $(TEST_LIBS)
 EXTRA_DIST += datasets/tests/batches
+
+PROGRAM_TESTS += datasets/tests/golden.py
+EXTRA_DIST += datasets/tests/format1 datasets/tests/install datasets/tests/pytorch_example.py
+
+# TORCH_PYTHON must have PyTorch, NumPy and safetensors.
+TORCH_PYTHON = $(PYTHON)
+PHONY_TARGETS += check-pytorch check-install
+check-pytorch: opcert$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) $(TORCH_PYTHON) -B $(srcdir)/datasets/tests/pytorch_example.py
+
+check-install: dist
+	CC='$(CC)' $(srcdir)/datasets/tests/install $(distdir).tar.gz \
+		$$(test ! -e $(srcdir)/.git || echo $(srcdir))
