@@ -95,34 +95,43 @@ static const struct argp_option compare_options[] = {
 
 static const action actions[] = {
     {"write",
-     {.options = write_options, .parser = parse_option, .args_doc = "DIR [CASE...]",
- .doc =      "Write each case's inputs, expected values and intervals to DIR/ID.safetensors, and list "
-      "them in DIR/manifest.json. DIR must be new or empty.\v"
-      "Examples:\n"
-      "  opcert golden write data --network mobilenetv2\n"
-      "  opcert golden write data --level smoke --op resample --profile strict\n"
-      "  opcert golden write data 'conv src=1x3x8x8 weights=4x3x3x3 pad=1'"},
+     {.options = write_options,
+      .parser = parse_option,
+      .args_doc = "DIR [CASE...]",
+      .doc =
+          "Write each case's inputs, expected values and intervals to DIR/ID.safetensors, and list "
+          "them in DIR/manifest.json. DIR must be new or empty.\v"
+          "Examples:\n"
+          "  opcert golden write data --network mobilenetv2\n"
+          "  opcert golden write data --level smoke --op resample --profile strict\n"
+          "  opcert golden write data 'conv src=1x3x8x8 weights=4x3x3x3 pad=1'"},
      1,
      false,
      opc_golden_write_command},
     {"verify",
-     {.options = verify_options, .parser = parse_option, .args_doc = "DIR [CASE...]",
- .doc =      "Check a dataset's hashes, then compute each case again. The exit status is 2 if the dataset "
-      "is damaged, and 1 if it holds other values than opcert computes.\v"
-      "Examples:\n"
-      "  opcert golden verify data\n"
-      "  opcert golden verify data --op conv"},
+     {.options = verify_options,
+      .parser = parse_option,
+      .args_doc = "DIR [CASE...]",
+      .doc = "Check a dataset's hashes, then compute each case again. The exit status is 2 if the "
+             "dataset "
+             "is damaged, and 1 if it holds other values than opcert computes.\v"
+             "Examples:\n"
+             "  opcert golden verify data\n"
+             "  opcert golden verify data --op conv"},
      1,
      true,
      opc_golden_verify_command},
     {"compare",
-     {.options = compare_options, .parser = parse_option, .args_doc = "DIR OUTPUTS [CASE...]",
- .doc =      "Judge your outputs by the intervals stored in DIR. A case's output is OUTPUTS/ID.npy, or "
-      "the "
-      "tensor dst of OUTPUTS/ID.safetensors. A missing output is a failure.\v"
-      "Examples:\n"
-      "  opcert golden compare data outputs\n"
-      "  opcert golden compare data outputs --op conv --out results"},
+     {.options = compare_options,
+      .parser = parse_option,
+      .args_doc = "DIR OUTPUTS [CASE...]",
+      .doc = "Judge your outputs by the intervals stored in DIR. A case's output is "
+             "OUTPUTS/ID.npy, or "
+             "the "
+             "tensor dst of OUTPUTS/ID.safetensors. A missing output is a failure.\v"
+             "Examples:\n"
+             "  opcert golden compare data outputs\n"
+             "  opcert golden compare data outputs --op conv --out results"},
      2,
      true,
      opc_golden_compare_command},

@@ -26,11 +26,11 @@ int main(void)
     size_t dst_bytes = opc_packed_bytes(c, OPC_DST);
     float *dense = malloc(opc_dense_bytes(c, 0)), *src = malloc(opc_packed_bytes(c, 0));
     float *dst = malloc(dst_bytes);
-    must(opc_fill(c, 0, dense)); /* or put your own values there */
+    must(opc_fill(c, 0, dense));
     must(opc_pack(c, 0, dense, src));
 
     opc_result *result;
-    must(opc_reference(c, (const void *[]){dense}, OPC_PORTABLE, &result));
+    must(opc_reference(c, NULL, OPC_PORTABLE, &result)); /* or a list of your own dense inputs */
     must(opc_prepare_output(result, dst, dst_bytes));
     kernel(src, dst, 3, 4 * 5);
     must(opc_judge(result, dst, dst_bytes));

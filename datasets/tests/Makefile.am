@@ -13,11 +13,11 @@ EXTRA_DIST += datasets/tests/batches
 PROGRAM_TESTS += datasets/tests/golden.py
 EXTRA_DIST += datasets/tests/format1 datasets/tests/install datasets/tests/pytorch_example.py
 
-# TORCH_PYTHON must have PyTorch, NumPy and safetensors.
-TORCH_PYTHON = $(PYTHON)
+# PYTHON_WITH_TORCH must have PyTorch, NumPy and safetensors.
+PYTHON_WITH_TORCH = $(PYTHON)
 PHONY_TARGETS += check-pytorch check-install
 check-pytorch: opcert$(EXEEXT)
-	$(AM_TESTS_ENVIRONMENT) $(TORCH_PYTHON) -B $(srcdir)/datasets/tests/pytorch_example.py
+	$(AM_TESTS_ENVIRONMENT) $(PYTHON_WITH_TORCH) -B $(srcdir)/datasets/tests/pytorch_example.py
 
 check-install: dist
 	CC='$(CC)' $(srcdir)/datasets/tests/install $(distdir).tar.gz \

@@ -108,7 +108,9 @@ class Format(GoldenTest):
         for path in STORED.iterdir():
             self.assertEqual(path.read_bytes(), (self.dir / "data" / path.name).read_bytes(), path)
         for entry in cases:
-            save(self.dir / "out" / entry["file"], {"dst": load(STORED / entry["file"])["expected"]})
+            save(
+                self.dir / "out" / entry["file"], {"dst": load(STORED / entry["file"])["expected"]}
+            )
         self.opcert("golden", "compare", STORED, "out")
         self.opcert("run", "--golden", STORED, "--device", "scalar")
 
@@ -125,7 +127,9 @@ class Writing(GoldenTest):
         (self.dir / "out/manifest.json.part").write_text("")
         for folder in "data", "out":
             before = {path: path.read_bytes() for path in (self.dir / folder).iterdir()}
-            self.assertIn("not empty", self.opcert("golden", "write", folder, CONV, status=2).stderr)
+            self.assertIn(
+                "not empty", self.opcert("golden", "write", folder, CONV, status=2).stderr
+            )
             self.assertEqual(before, {p: p.read_bytes() for p in (self.dir / folder).iterdir()})
 
     def test_an_interrupted_write_is_named_and_can_be_repeated(self):
@@ -202,7 +206,8 @@ class Damage(GoldenTest):
         outside = shutil.move(self.file, self.dir / self.file.name)
         self.file.symlink_to(outside)
         self.refused(self.file.name, "symbolic link")
-        for self.entry["file"] in f"../{self.file.name}", str(outside):
+        for path in f"../{self.file.name}", str(outside):
+            self.entry["file"] = path
             self.save_manifest()
             self.refused("manifest.json", "outside")
 
@@ -229,7 +234,9 @@ class Comparing(GoldenTest):
             (bits,) = struct.unpack("<i", struct.pack("<f", values[9]))
             step = outward if values[9] > 0 else -outward
             (values[9],) = struct.unpack("<f", struct.pack("<i", bits + step))
-            self.assertIn("[0, 1, 0, 1] expected", self.compare(like(tensors[end], values), status=1))
+            self.assertIn(
+                "[0, 1, 0, 1] expected", self.compare(like(tensors[end], values), status=1)
+            )
 
     def test_the_stored_interval_decides(self):
         tensors = self.write(CONV)
@@ -242,7 +249,9 @@ class Comparing(GoldenTest):
         expected = self.write(COPY)["expected"]
         self.compare(like(expected, [-v if math.isnan(v) else v for v in floats(expected)]))
         self.compare(like(expected, [v or -v for v in floats(expected)]), status=1)
-        self.compare(like(expected, [1 if math.isnan(v) else v for v in floats(expected)]), status=1)
+        self.compare(
+            like(expected, [1 if math.isnan(v) else v for v in floats(expected)]), status=1
+        )
 
     def test_long_sums_must_meet_the_aggregate_test(self):
         tensors = self.write("conv src=1x64x100 weights=10x64x1")
