@@ -26,6 +26,7 @@ opc_element opc_input_element(const opc_job *job, int input, int64_t index)
     opc_type type = job->c->input[input].type;
     uint32_t bits = opc_load_bits(type, job->input[input], index);
     opc_element element = opc_exactly(opc_decode(type, bits));
+    element.range = opc_flushed_below(element.range, opc_storage_flush(job, type));
     if (isnan(element.value)) {
         element.value = NAN;
         if (job->c->drops_nan && opc_is_signalling(type, bits))

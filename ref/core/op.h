@@ -52,7 +52,13 @@ extern const opc_op *const opc_ops[OPC_OPS];
 
 opc_status opc_op_find(const char *name, const opc_op **op);
 
-/* An input element as it is stored. */
+/* Loading or storing a value of `type` may flush it if its magnitude is below this. */
+static inline double opc_storage_flush(const opc_job *job, opc_type type)
+{
+    return job->model.embedded && type == OPC_F16 ? 0x1p-14 : 0;
+}
+
+/* An input element as it is loaded. */
 opc_element opc_input_element(const opc_job *job, int input, int64_t index);
 
 static inline opc_element opc_exactly(double value)

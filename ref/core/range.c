@@ -89,13 +89,18 @@ opc_range opc_fusable(opc_range r, const opc_model *model)
     return opc_hull(r, opc_rounded(r, model));
 }
 
-static opc_range flushed(opc_range r, const opc_model *model)
+opc_range opc_flushed_below(opc_range r, double normal)
 {
-    if (model->flushes && r.lo > 0 && r.lo < FLT_MIN)
+    if (r.lo > 0 && r.lo < normal)
         r.lo = 0;
-    if (model->flushes && r.hi < 0 && r.hi > -FLT_MIN)
+    if (r.hi < 0 && r.hi > -normal)
         r.hi = 0;
     return r;
+}
+
+static opc_range flushed(opc_range r, const opc_model *model)
+{
+    return model->flushes ? opc_flushed_below(r, FLT_MIN) : r;
 }
 
 static opc_range negated(opc_range r)

@@ -18,7 +18,7 @@ typedef struct {
     bool flushes;         /* f32 subnormals may become zero, going in or out of arithmetic */
     bool truncates;       /* rounds toward zero */
     bool finite_only;     /* has no Inf or NaN */
-    bool embedded;        /* the embedded profile's ULP limits */
+    bool embedded;        /* its ULP limits; and f16 subnormals may flush in a load or store */
     bool f32_coordinates; /* linear resampling may compute its coordinates in f32 */
 } opc_model;
 
@@ -54,6 +54,9 @@ static inline double opc_ulps(opc_primitive primitive, const opc_model *model)
 
 /* A number together with a NaN is open. */
 opc_range opc_hull(opc_range a, opc_range b);
+
+/* Adds zero to a range with an end whose magnitude is below `normal`. */
+opc_range opc_flushed_below(opc_range r, double normal);
 
 /* Rounds both ends to f32. */
 opc_range opc_rounded(opc_range r, const opc_model *model);

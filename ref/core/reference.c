@@ -113,6 +113,8 @@ opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, cons
     opc_job job;
     opc_status status = start_job(result, inputs, &job);
     job.result = result;
+    if (opc_storage_flush(&job, c->type) || opc_storage_flush(&job, c->dst_type))
+        tier = NULL;
     if (status == OPC_OK)
         status = tier ? tier->run(&job) : run_scalar(&job);
     free(job.state);

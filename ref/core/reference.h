@@ -28,7 +28,10 @@ struct opc_result {
 /* Sets up an empty result for opc_result_compute(), or for values that the caller has stored. */
 opc_result *opc_result_new(const opc_case *c, const opc_model *model, bool generated);
 
-/* `tier` is NULL for the scalar reference. A result may be computed again, in the same memory. */
+/*
+ * `tier` is NULL for the scalar reference, which also serves for f16 in the embedded profile: no
+ * tier knows its flushing. A result may be computed again, in the same memory.
+ */
 opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, const opc_tier *tier);
 
 /* Both steps. */

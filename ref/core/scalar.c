@@ -48,6 +48,7 @@ static opc_element converted(const opc_job *job, opc_element e, bool integer)
     }
     if (opc_is_integer(type))
         return to_integer(job->c, e);
+    e.range = opc_flushed_below(e.range, opc_storage_flush(job, type));
     return (opc_element){in_type(type, e.value),
                          {in_type(type, e.range.lo), in_type(type, e.range.hi)}};
 }

@@ -32,6 +32,14 @@ static inline opc_range opc_sum_range(double sum, double total, double error)
     return (opc_range){sum - error, sum + error};
 }
 
+/* `lost` is the sum of the magnitudes of the terms that a load may flush. */
+static inline opc_range opc_with_loss(opc_range r, double lost)
+{
+    if (lost == 0)
+        return r;
+    return isfinite(lost) ? (opc_range){r.lo - lost, r.hi + lost} : OPC_OPEN;
+}
+
 /* The values of a float tensor are whole multiples of `quantum`, and none is above `largest`. */
 typedef struct {
     double quantum; /* a power of two; Inf if all are zero; 0 if they span more than 24 bits */

@@ -25,13 +25,19 @@ static number sum_of(device *d, const number *terms, int count)
     return lane[0];
 }
 
+static float through_memory(device *d, opc_type type, float x)
+{
+    bool may_flush = d->model.embedded && type == OPC_F16 && fabsf(x) < 0x1p-14f;
+    return may_flush && roll(&d->luck, 0, 1) ? copysignf(0, x) : x;
+}
+
 static number load(device *d, const solved *s, int input, int64_t index)
 {
     double x = input_at(s, input, index);
     float value = opc_is_integer(s->c.input[input].type) ? from_integer(d, x) : (float)x;
     if (d->tf32)
         value = opc_float_from_bits((opc_bits_from_float(value) + 0x1000) & ~0x1fffu);
-    return plain(value);
+    return plain(through_memory(d, s->c.input[input].type, value));
 }
 
 static number conv(device *d, const solved *s, const int64_t *at)
@@ -192,7 +198,8 @@ static running narrowed(device *d, const opc_case *c, running x)
     if (c->dst_type == OPC_F32)
         return (running){.real = as_real(d, x)};
     if (!type->integer) {
-        uint32_t bits = opc_encode(c->dst_type, as_real(d, x).value);
+        uint32_t bits =
+            opc_encode(c->dst_type, through_memory(d, c->dst_type, as_real(d, x).value));
         return (running){.real = plain((float)opc_decode(c->dst_type, bits))};
     }
     if (!x.whole) {
@@ -246,7 +253,7 @@ void device_run(device *d, const solved *s, void *output)
         running x = {.whole = c->integer};
         if (exact) {
             x.integer = opc_load(exact->c.dst_type, exact->expected, i);
-            x.real = plain((float)x.integer);
+            x.real = plain(through_memory(d, c->type, (float)x.integer));
         } else {
             x.real = c->op == &opc_conv_op      ? conv(d, s, at)
                      : c->op == &opc_eltwise_op ? eltwise(d, s, at)

@@ -267,6 +267,22 @@ START_TEST(only_a_flushing_device_may_flush_and_only_in_arithmetic)
 }
 END_TEST
 
+START_TEST(only_the_embedded_profile_may_flush_f16)
+{
+    static const char *const lines[] = {"convert src=9 type=f16 dst_type=f32",
+                                        "convert src=9 type=u8 dst_type=f16 post=scale:1e-6",
+                                        "conv src=1x1x9 weights=1x1x1 type=f16 dst_type=f32",
+                                        "resample src=1x1x9 dst=1x1x20 mode=linear type=f16"};
+    for (int embedded = 0; embedded < 2; embedded++) {
+        solved s;
+        solve(&s, &(opc_model){.flushes = true, .embedded = embedded}, "%s fill=sweep seed=9",
+              lines[_i]);
+        ck_assert_int_eq(opc_accepts(s.result, 5, 0), embedded);
+        solved_release(&s);
+    }
+}
+END_TEST
+
 START_TEST(honest_sums_pass_the_aggregate_test)
 {
     static const int lengths[] = {2, 3, 9, 64, 1024};
@@ -309,6 +325,7 @@ OPC_TESTS(intervals)
     tcase_add_loop_test(tests, no_step_leaves_many_inputs_open, 0, opc_post_count);
     tcase_add_loop_test(tests, what_is_open, 0, OPC_COUNT(openings));
     tcase_add_test(tests, only_a_flushing_device_may_flush_and_only_in_arithmetic);
+    tcase_add_loop_test(tests, only_the_embedded_profile_may_flush_f16, 0, 4);
     tcase_add_loop_test(tests, honest_sums_pass_the_aggregate_test, 0, 5);
     tcase_add_loop_test(tests, tf32_stays_inside_the_intervals_but_fails_the_aggregate_test, 0, 2);
     tcase_add_test(tests, sparse_weights_show_tf32_in_a_long_sum);

@@ -45,23 +45,25 @@ static opc_element integer_sum(const opc_job *job, const int64_t *at)
 static opc_element float_sum(const opc_job *job, const int64_t *at)
 {
     const opc_conv_params *p = opc_conv_of(job->c);
-    double sum = 0, total = 0;
+    double sum = 0, total = 0, lost = 0, normal = opc_storage_flush(job, job->c->type);
     for (int64_t tap = 0; tap < p->geometry.taps; tap++) {
         int64_t index = opc_conv_source_index(job->c, at, tap);
         double x = index < 0 ? 0 : load(job, OPC_CONV_SRC, index);
         double w = load(job, OPC_CONV_WEIGHTS, at[1] * p->geometry.taps + tap);
         sum += x * w;
         total += opc_conv_magnitude(x, &job->model) * opc_conv_magnitude(w, &job->model);
+        if (x != 0 && w != 0 && (fabs(x) < normal || fabs(w) < normal))
+            lost += fabs(x * w);
     }
     if (p->bias) {
         double bias = load(job, OPC_CONV_BIAS, at[1]);
         sum += bias;
         total += opc_conv_magnitude(bias, &job->model);
     }
-    if (job->sharp)
-        return opc_exactly(sum);
     const opc_filter_bound *bounds = job->state;
-    return (opc_element){sum, opc_conv_range(sum, total, &bounds[at[1]])};
+    opc_range range =
+        job->sharp ? (opc_range){sum, sum} : opc_conv_range(sum, total, &bounds[at[1]]);
+    return (opc_element){sum, opc_with_loss(range, lost)};
 }
 
 opc_element opc_conv_scalar(const opc_job *job, const int64_t *at)

@@ -1,13 +1,18 @@
 /* dst[n, c, z, y, x] = sum over each axis's taps of their weights times src, x innermost. */
 #include "ref/ops/resample/resample.h"
 
-/* The sums over `axis` and those after it. `offset` is src's dense position up to that axis. */
+/*
+ * The sums over `axis` and those after it. `offset` is src's dense position up to that axis. If
+ * `below` is not zero, only elements of a smaller magnitude count.
+ */
 static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64_t *position,
-                            int axis, int64_t offset)
+                            int axis, int64_t offset, double below)
 {
     const opc_tap_table *table = job->state;
     if (axis == 3) {
         double x = opc_load(job->c->type, job->input[0], offset);
+        if (below && !(fabs(x) < below))
+            x = 0;
         double magnitude = opc_resample_magnitude(x, table);
         return (opc_blend){x, magnitude, magnitude};
     }
@@ -16,7 +21,7 @@ static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64
     for (const opc_tap *tap = table->taps[axis] + first[0]; tap < table->taps[axis] + first[1];
          tap++) {
         opc_blend inner =
-            blend_from(job, size, position, axis + 1, offset * size[axis] + tap->index);
+            blend_from(job, size, position, axis + 1, offset * size[axis] + tap->index, below);
         if (tap->weight > 0)
             blend.sum += tap->weight * inner.sum;
         blend.total += tap->weight * inner.total;
@@ -26,6 +31,16 @@ static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64
             blend.sum = (int32_t)(uint32_t)(int64_t)blend.sum;
     }
     return blend;
+}
+
+static opc_range range_of(const opc_job *job, opc_blend blend, int64_t terms)
+{
+    bool copied = terms == 1 && blend.most == blend.total && !job->model.flushes;
+    if (job->sharp || copied || blend.most == 0)
+        return (opc_range){blend.sum, blend.sum};
+    opc_blend_bound bound = opc_resample_bound(job, terms);
+    double error = (blend.most - blend.total) + blend.most * bound.gamma + bound.underflow;
+    return opc_sum_range(blend.sum, blend.total, error);
 }
 
 opc_element opc_resample_blend(const opc_job *job, const int64_t *at)
@@ -39,13 +54,11 @@ opc_element opc_resample_blend(const opc_job *job, const int64_t *at)
     for (int axis = 0; axis < 3; axis++)
         terms *= table->first[axis][position[axis] + 1] - table->first[axis][position[axis]];
 
-    opc_blend blend = blend_from(job, size, position, 0, at[0] * src->dim[1] + at[1]);
-    bool copied = terms == 1 && blend.most == blend.total && !job->model.flushes;
-    if (job->sharp || copied || blend.most == 0)
-        return opc_exactly(blend.sum);
-    opc_blend_bound bound = opc_resample_bound(job, terms);
-    double error = (blend.most - blend.total) + blend.most * bound.gamma + bound.underflow;
-    return (opc_element){blend.sum, opc_sum_range(blend.sum, blend.total, error)};
+    int64_t plane = at[0] * src->dim[1] + at[1];
+    opc_blend blend = blend_from(job, size, position, 0, plane, 0);
+    double normal = opc_storage_flush(job, job->c->type);
+    double lost = normal ? blend_from(job, size, position, 0, plane, normal).most : 0;
+    return (opc_element){blend.sum, opc_with_loss(range_of(job, blend, terms), lost)};
 }
 
 opc_element opc_resample_scalar(const opc_job *job, const int64_t *at)
