@@ -21,7 +21,7 @@ SMOKE_SHARE = 0.9
 
 
 class NoVerdictError(Exception):
-    """A run says nothing about detection: the mutant did not build, or the control failed."""
+    """A run says nothing about detection: the mutant did not build, or crashed."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Trial:
     mutant: Mutant
     folder: Path
 
-    def first_failure(self, selection: list[str], *, planted: bool) -> dict[str, str] | None:
+    def failures(self, selection: list[str], *, planted: bool) -> list[dict[str, str]]:
         """Without the fault, the run still goes through the kernel's copy or the fault layer."""
         mutant, options = self.mutant, self.options
         out = Path(tempfile.mkdtemp(dir=self.folder))
         command = [str(options.build / "opcert"), "run", *selection, "--out", str(out / "results")]
-        command += ["--op", mutant.op, "--variant", mutant.variant, "--fail-fast"]
+        command += ["--op", mutant.op, "--variant", mutant.variant]
         command += ["--jobs", "1", "--reduce-seconds", "0"]
         env = {k: v for k, v in os.environ.items() if not k.startswith("OPCERT_FAULT")}
         env["POCL_CACHE_DIR"] = str(self.folder.parent / "cache")
@@ -57,35 +57,44 @@ class Trial:
             command += ["--icd", str(options.build / "mutants/.libs/fault_layer.so")]
         done = subprocess.run(command, env=env, capture_output=True, check=False)
         if done.returncode == 0:
-            return None
+            return []
         if done.returncode == 1:
             with (out / "results" / "results.jsonl").open(encoding="utf-8") as lines:
-                for check in map(json.loads, lines):
-                    if check["status"] not in ("pass", "skip"):
-                        return dict(check)
+                failed = [c for c in map(json.loads, lines) if c["status"] not in ("pass", "skip")]
+            if failed:
+                return failed
         said = done.stderr.decode(errors="replace").strip()
         raise NoVerdictError(f"opcert exited with status {done.returncode}: {said}")
 
-    def confirm(self, failure: dict[str, str]) -> None:
-        """Only a wrong answer counts, and only if the same case is right without the fault."""
+    def is_catch(self, failure: dict[str, str]) -> bool:
+        """Only a wrong answer counts, and only if the same check passes without the fault."""
         if failure["status"] not in ("fail", "flaky"):
             raise NoVerdictError(f"{failure['status']} on {failure['case']}: {failure['reason']}")
         control = [failure["case"], "--build", failure["build"].split("-")[0]]
         if failure["build"].endswith("opt-disable"):
             control.append("--build-options=-cl-opt-disable")
-        if self.first_failure(control, planted=False):
-            raise NoVerdictError(f"{failure['case']} also fails without the fault")
+        if self.failures(control, planted=False):
+            return False
         named = self.mutant.keys.get("verdict", failure["cause"])
         if failure["cause"] != named:
             raise NoVerdictError(f"the verdict is '{failure['cause']}', and must be '{named}'")
+        return True
+
+    def first_catch(self, level: str) -> dict[str, str] | None:
+        selection = ["--level", level]
+        if self.options.seed:
+            selection += ["--seed", self.options.seed]
+        failed = self.failures([*selection, "--fail-fast"], planted=True)
+        catch = next(filter(self.is_catch, failed), None)
+        if failed and not catch:  # a fault of the real driver stopped the run early
+            catch = next(filter(self.is_catch, self.failures(selection, planted=True)), None)
+        return catch
 
     def outcome(self) -> Outcome:
-        seed = ["--seed", self.options.seed] if self.options.seed else []
         try:
             for level in LEVELS:
-                failure = self.first_failure(["--level", level, *seed], planted=True)
+                failure = self.first_catch(level)
                 if failure:
-                    self.confirm(failure)
                     case = f": {failure['case']}" if self.options.verbose else ""
                     return Outcome(level, failure["cause"] + case)
         except (NoVerdictError, StaleError) as error:
