@@ -3,6 +3,7 @@ conformance_libconformance_a_SOURCES += \
 	conformance/cases/classes.c \
 	conformance/cases/draft.c conformance/cases/draft.h \
 	conformance/cases/level.c conformance/cases/level.h \
+	conformance/cases/samples.c conformance/cases/samples.h \
 	conformance/cases/tiles.c conformance/cases/tiles.h \
 	conformance/ops/binary_conv.c \
 	conformance/ops/broadcast.c \

@@ -236,6 +236,7 @@ static bool has_special_floats(const opc_case *c)
 static void to_special_floats(opc_draft *d)
 {
     to_floats(d, OPC_SPECIAL);
+    d->steps = OPC_NO_STEPS; /* they would hide the sign of a zero */
 }
 
 static bool has_wide_floats(const opc_case *c)

@@ -238,8 +238,10 @@ void opc_emit(opc_draft *d, const char *keys, ...)
     va_end(args);
     /* The seed depends on the keys alone, so a higher level repeats a lower one's cases. */
     opc_random_block random = opc_random(d->seed, hashed(0, given), 0);
-    snprintf(line, sizeof line, "%s %s seed=%" PRId64, d->op->name, given,
-             opc_take(&random.v[0], 1000000));
+    opc_text text = opc_text_over(line, sizeof line);
+    opc_text_add(&text, "%s %s", d->op->name, given);
+    if (!strstr(given, "seed="))
+        opc_text_add(&text, " seed=%" PRId64, opc_take(&random.v[0], 1000000));
     d->status = opc_case_read(line, &d->c);
     opc_emit_draft(d, (opc_sample){0});
 }

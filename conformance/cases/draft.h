@@ -45,6 +45,7 @@ struct opc_draft {
     const char *step; /* the name of one that must be there, or NULL */
 
     opc_tile tile; /* for the tile classes: the axis, and the extent to give it */
+    int sample;    /* for the sampled cases: which of a variant's this is */
 
     uint64_t seed, stream, position;
     opc_random_block block;
@@ -94,7 +95,7 @@ bool opc_draft_random(opc_draft *d, const opc_variant *variant, opc_move steer,
 /* Passes on d->c. */
 void opc_emit_draft(opc_draft *d, opc_sample sample);
 
-/* Passes on a case of the draft's op with these keys, and a seed that is drawn. */
+/* Passes on a case of the draft's op with these keys. Unless they give a seed, one is drawn. */
 void opc_emit(opc_draft *d, const char *keys, ...) OPC_PRINTF(2, 3);
 
 /* The classes of every op, in classes.c. */

@@ -1,19 +1,13 @@
 #include "conformance/cases/level.h"
 
-#include "conformance/cases/draft.h"
+#include "conformance/cases/samples.h"
 #include "datasets/source.h"
 
 const char *const opc_level_names[OPC_LEVELS] = {"smoke", "standard", "full"};
 
-static const struct {
-    int steered;                  /* cases of each class, for each variant */
-    int random;                   /* cases of each op, shared among its variants */
-    int specialised, unoptimised; /* for each variant; see sample_of() for smoke */
-} budgets[OPC_LEVELS] = {
-    [OPC_SMOKE] = {2, 120, 0, 0},
-    [OPC_STANDARD] = {10, 2400, 5, 2},
-    [OPC_FULL] = {50, 12000, 30, 8},
-};
+/* Of each class for each variant; and of each op, shared among its variants. */
+static const int steered_cases[OPC_LEVELS] = {2, 10, 50};
+static const int random_cases[OPC_LEVELS] = {120, 2400, 12000};
 
 /* One case in this many of a soak is sampled, since a build costs thousands of launches. */
 #define SOAK_SAMPLE 1000
@@ -45,7 +39,7 @@ static void emit_class(opc_draft *d, const opc_edge_class *edge)
     if (!edge->steer)
         return;
     for (const opc_variant *const *variant = opc_variants_of(d->op); *variant; variant++)
-        for (int i = 0; i < budgets[d->level].steered; i++) {
+        for (int i = 0; i < steered_cases[d->level]; i++) {
             opc_draft_start(d, edge->name, (*variant)->name, i);
             if (opc_draft_random(d, *variant, edge->steer, edge->holds))
                 opc_emit_draft(d, (opc_sample){0});
@@ -54,37 +48,14 @@ static void emit_class(opc_draft *d, const opc_edge_class *edge)
         }
 }
 
-/*
- * Smoke has time for one specialised build an op, and for two unoptimised ones in all. The seed
- * picks the variants and the ops.
- */
-static opc_sample sample_of(const opc_draft *d, int variant, int number)
-{
-    opc_sample sample = {opc_variants_of(d->op)[variant], number < budgets[d->level].unoptimised};
-    if (number < budgets[d->level].specialised)
-        return sample;
-    uint64_t turn = opc_random(d->seed, 0, 0).v[0] % 1000000 + (uint64_t)d->op->index;
-    sample.unoptimised = turn % OPC_OPS < 2;
-    bool picked = number == 0 && turn % (uint64_t)count_variants(d->op) == (uint64_t)variant;
-    return picked ? sample : (opc_sample){0};
-}
-
-/* A build is dear, so it is not spent on a case with few outputs. */
-static bool is_worth_a_build(const opc_case *c)
-{
-    return opc_elements(&c->dst.shape) >= 200;
-}
-
 static void emit_random(opc_draft *d)
 {
     int variants = count_variants(d->op);
-    for (int i = 0; i < budgets[d->level].random; i++) {
+    for (int i = 0; i < random_cases[d->level]; i++) {
         const opc_variant *variant = opc_variants_of(d->op)[i % variants];
-        int number = i / variants;
-        bool early = number < budgets[OPC_FULL].specialised;
-        opc_draft_start(d, "random", variant->name, number);
-        if (opc_draft_random(d, variant, NULL, early ? is_worth_a_build : NULL))
-            opc_emit_draft(d, sample_of(d, i % variants, number));
+        opc_draft_start(d, "random", variant->name, i / variants);
+        if (opc_draft_random(d, variant, NULL, NULL))
+            opc_emit_draft(d, (opc_sample){0});
     }
 }
 
@@ -105,6 +76,7 @@ opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_sink sink, 
             if (classes[i]->level <= level)
                 emit_class(&d, classes[i]);
         emit_random(&d);
+        opc_emit_samples(&d);
     }
     for (int i = 0; level == OPC_FULL && opc_networks[i] && d.status == OPC_OK; i++)
         d.status = opc_network_cases(opc_networks[i], emit_layer, &d);

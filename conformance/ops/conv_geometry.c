@@ -228,9 +228,11 @@ static void to_unequal_pads(opc_draft *d)
 static void to_wide_pad(opc_draft *d)
 {
     opc_conv_geometry *g = geometry(d);
-    int i = drawn_axis(d);
-    g->pad[i] = g->pad_end[i] = g->kernel[i] + opc_draw(d, 0, 1);
-    g->out[i] += g->pad[i] + 1;
+    for (int i = (int)opc_max(first_axis(&d->c), drawn_axis(d) > 0); i < 3; i++) {
+        g->dilation[i] = 1;
+        g->pad[i] = g->pad_end[i] = g->kernel[i] + opc_draw(d, 0, 1);
+        g->out[i] += g->pad[i] + 1;
+    }
     store(d);
 }
 

@@ -1,6 +1,9 @@
 /* convert's generator and classes: every conversion and every activation. */
 #include "conformance/cases/chain.h"
 
+/* The vector variants take their width from the seed. So many seeds in a row give each width. */
+#define WIDTH_SEEDS 5
+
 static void resize(opc_draft *d, const opc_shape *dst)
 {
     *(opc_shape *)((char *)&d->c + opc_key_find(d->op, "src")->offset) = *dst;
@@ -31,6 +34,10 @@ static void list_type_pairs(opc_draft *d)
         emit_conversions(d, "1x3x5x37", type, "ties");
         emit_conversions(d, "1x3x5x37", type, "special");
     }
+    for (int seed = 0; seed < WIDTH_SEEDS; seed++) {
+        opc_emit(d, "src=1x3x5x53 dst_type=s8 fill=ties seed=%d", seed);
+        opc_emit(d, "src=1x3x5x53 type=s8 dst_type=u8 fill=special seed=%d", seed);
+    }
 }
 
 static bool has_half_rows(const opc_case *c)
@@ -45,6 +52,12 @@ static void list_half_widths(opc_draft *d)
     for (int width = 1; width <= (d->level == OPC_SMOKE ? 17 : 35); width++) {
         opc_emit(d, "src=2x3x5x%d dst_type=f16 halo=1 dst_halo=1 fill=ties", width);
         opc_emit(d, "src=2x3x5x%d type=f16 dst_type=f32 halo=1 dst_halo=1 fill=special", width);
+    }
+    for (int seed = 0; seed < WIDTH_SEEDS; seed++) {
+        opc_emit(d, "src=1x3x5x53 dst_type=f16 dst_halo=1 fill=ties seed=%d", seed);
+        opc_emit(d, "src=1x3x5x53 type=f16 dst_type=f32 halo=1 fill=special seed=%d", seed);
+        if (d->level > OPC_SMOKE)
+            opc_emit(d, "src=1x16x16x256 type=f16 fill=sweep seed=%d", seed);
     }
 }
 
