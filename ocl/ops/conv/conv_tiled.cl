@@ -1,7 +1,7 @@
 /*
  * Implicit GEMM. A work-group computes TILE_FILTERS x TILE_PIXELS outputs of one group, taking
  * TILE_TAPS terms at a time through local memory, and a work-item holds ITEM_FILTERS x ITEM_PIXELS
- * sums. SLICES sets of work-items share out each step's terms.
+ * sums.
  *
  * Terms run through the channels of one kernel position, then the next. The weights arrive in that
  * order as [group][term][filter], with the filters padded to a multiple of 4. Past the last term
@@ -10,14 +10,14 @@
 
 #define ROWS (TILE_FILTERS / ITEM_FILTERS)
 #define COLUMNS (TILE_PIXELS / ITEM_PIXELS)
-#define ITEMS (ROWS * COLUMNS * SLICES)
+#define ITEMS (ROWS * COLUMNS)
 
 /* Local memory is read in quads, of four filters or four pixels. */
 #define FILTER_QUADS (TILE_FILTERS / 4)
 #define PIXEL_QUADS (TILE_PIXELS / 4)
 #define WEIGHT_QUADS (TILE_TAPS * FILTER_QUADS)
 #define STAGE_QUADS (WEIGHT_QUADS + TILE_TAPS * PIXEL_QUADS)
-#define RESULT_QUADS (SLICES * TILE_FILTERS * PIXEL_QUADS)
+#define RESULT_QUADS (TILE_FILTERS * PIXEL_QUADS)
 #define ITEM_QUADS (ITEM_PIXELS / 4)
 
 /* What a work-item fetches for each step: quads of weights, and consecutive terms of one pixel. */
@@ -92,16 +92,15 @@ STATIC void stage_factors(local int4 *stage, const int4 *weights, const int *ter
  * A work-item's quads lie ROWS and COLUMNS apart, which avoids bank conflicts. Neighbours share
  * their pixels and next neighbours their filters, which lets a GPU merge their reads.
  */
-#define ROW ((uint)get_local_id(0) / (2 * COLUMNS) * 2 % ROWS + (uint)get_local_id(0) % 2)
+#define ROW ((uint)get_local_id(0) / (2 * COLUMNS) * 2 + (uint)get_local_id(0) % 2)
 #define COLUMN ((uint)get_local_id(0) / 2 % COLUMNS)
-#define SLICE ((uint)get_local_id(0) / (ROWS * COLUMNS))
 
 STATIC void multiply_stage(ARGS, local const int4 *stage, int4 *sums)
 {
-    local const int4 *weights = stage + SLICE * FILTER_QUADS + ROW;
-    local const int4 *pixels = stage + WEIGHT_QUADS + SLICE * PIXEL_QUADS + COLUMN;
+    local const int4 *weights = stage + ROW;
+    local const int4 *pixels = stage + WEIGHT_QUADS + COLUMN;
     UNROLL
-    for (int term = 0; term < TILE_TAPS; term += SLICES) {
+    for (int term = 0; term < TILE_TAPS; term++) {
 #pragma unroll
         for (int f = 0; f < ITEM_FILTERS / 4; f++) {
             int4 w = weights[term * FILTER_QUADS + f * ROWS];
@@ -118,14 +117,14 @@ STATIC void multiply_stage(ARGS, local const int4 *stage, int4 *sums)
     }
 }
 
-/* As [slice][filter][pixel], from which neighbouring work-items can write neighbouring pixels. */
+/* As [filter][pixel], from which neighbouring work-items can write neighbouring pixels. */
 STATIC void share_sums(local int4 *results, const int4 *sums)
 {
 #pragma unroll
     for (int i = 0; i < ITEM_FILTERS * ITEM_QUADS; i++) {
         int filter = (ROW + i / (4 * ITEM_QUADS) * ROWS) * 4 + i % 4;
         int quad = COLUMN + i / 4 % ITEM_QUADS * COLUMNS;
-        results[(SLICE * TILE_FILTERS + filter) * PIXEL_QUADS + quad] = sums[i];
+        results[filter * PIXEL_QUADS + quad] = sums[i];
     }
 }
 
@@ -182,10 +181,9 @@ conv_tiled(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
     int filters = pixel < PIXELS ? min(FILTERS - first_filter, (index_t)TILE_FILTERS) : 0;
     for (int f = item / TILE_PIXELS; f < filters; f += ITEMS / TILE_PIXELS) {
         at[AXIS_C] = group * FILTERS + first_filter + f;
-        int value = HAS_BIAS ? load_value(S32, bias, at[AXIS_C]) : 0;
-#pragma unroll
-        for (int slice = 0; slice < SLICES; slice++)
-            value = add_values(args, value, results[(slice * TILE_FILTERS + f) * TILE_PIXELS]);
+        int value = results[f * TILE_PIXELS];
+        if (HAS_BIAS)
+            value = add_values(args, value, load_value(S32, bias, at[AXIS_C]));
         write_output(args, dst, operands, value, at);
         zero_spare_lanes(args, dst, at);
     }

@@ -2,25 +2,25 @@
 
 /* conv_tiled.cl names these. The work-items must be a multiple of `pixels`. */
 typedef struct {
-    int filters, pixels, taps, item_filters, item_pixels, slices;
+    int filters, pixels, taps, item_filters, item_pixels;
 } tiling;
 
-static const tiling small = {16, 32, 8, 4, 4, 1};
-static const tiling wide = {16, 128, 8, 4, 8, 2};
-static const tiling large = {64, 64, 16, 8, 8, 2};
+static const tiling small = {16, 32, 8, 4, 4};
+static const tiling wide = {16, 256, 8, 4, 4};
+static const tiling large = {64, 64, 16, 8, 4};
 
 /* The products from which a faster generic program repays its build on a processor. */
 #define LARGE_WORK 5e7
 
 static size_t items_of(const tiling *t)
 {
-    return (size_t)(t->filters / t->item_filters * (t->pixels / t->item_pixels) * t->slices);
+    return (size_t)(t->filters / t->item_filters * (t->pixels / t->item_pixels));
 }
 
 static size_t local_bytes_of(const tiling *t)
 {
     int64_t stages = 2 * t->taps * (t->filters + t->pixels);
-    return (size_t)opc_max(stages, t->slices * t->filters * t->pixels) * sizeof(float);
+    return (size_t)opc_max(stages, t->filters * t->pixels) * sizeof(float);
 }
 
 static const tiling *choose_tiling(const opc_plan *plan)
@@ -31,7 +31,7 @@ static const tiling *choose_tiling(const opc_plan *plan)
     if (plan->build == OPC_GENERIC && !limits->gpu && work < LARGE_WORK)
         return &small;
     const tiling *t = g->filters > 2 * small.filters          ? &large
-                      : opc_conv_pixels(g) > 3 * small.pixels ? &wide
+                      : opc_conv_pixels(g) > wide.pixels / 2 ? &wide
                                                               : &small;
     bool fits = items_of(t) <= limits->largest_group && items_of(t) <= limits->largest_range[0] &&
                 local_bytes_of(t) <= limits->local_memory;
@@ -65,7 +65,6 @@ static void plan_tiled(opc_plan *plan)
     opc_plan_flavour(plan, "TILE_TAPS", t->taps);
     opc_plan_flavour(plan, "ITEM_FILTERS", t->item_filters);
     opc_plan_flavour(plan, "ITEM_PIXELS", t->item_pixels);
-    opc_plan_flavour(plan, "SLICES", t->slices);
     opc_plan_source(plan, "conv_taps.cl");
     opc_plan_source(plan, "conv_sum.cl");
     opc_plan_source(plan, "conv_tiled.cl");
@@ -84,7 +83,7 @@ const opc_variant opc_conv_tiled = {
     .tiles = (const opc_tile[]){{OPC_TILE_FILTERS, 16},
                                 {OPC_TILE_FILTERS, 64},
                                 {OPC_TILE_PIXELS, 32},
-                                {OPC_TILE_PIXELS, 128},
+                                {OPC_TILE_PIXELS, 256},
                                 {OPC_TILE_TAPS, 8},
                                 {OPC_TILE_CHANNELS, 8},
                                 {0}},
