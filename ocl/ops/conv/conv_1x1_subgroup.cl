@@ -5,6 +5,9 @@
  *
  * The weights arrive as f32 in the order [filter / V][channel][filter % V], where V is
  * 8 * TILE_DEPTH, and are zero past the last filter.
+ *
+ * Loops that shuffle test at their end: PoCL compiles all that follows a barrier once more for
+ * each way around it.
  */
 
 #define LANES SUB_GROUP_SIZE
@@ -28,9 +31,11 @@ STATIC float8 share_row(ARGS, uint own, local uint *exchange)
 {
     uint row[LANES];
     row[LANES - 1] = 0;
+    int x = 0;
     UNROLL
-    for (int x = 0; x < TILE_WIDTH; x++)
+    do
         row[x] = shuffle_lanes(own, x, exchange);
+    while (++x < TILE_WIDTH);
     return as_float8(vload8(0, row));
 }
 
@@ -43,14 +48,16 @@ STATIC void sum_half(ARGS, global const uchar *src, global const uint *weights, 
 {
     index_t turns = CEIL_DIV(CHANNELS, 2), x = tile[AXIS_X] + LANE;
     bool has_pixel = LANE < TILE_WIDTH && x < SIZE(DST, AXIS_X);
+    index_t turn = 0;
 #pragma unroll 1
-    for (index_t turn = 0; turn < turns; turn++) {
+    do {
         index_t c = SUB_GROUP * turns + turn;
         uint w[MOST_DEPTH] = {0};
         if (c < CHANNELS)
             read_weights(args, weights + c * TILE_FILTERS, w);
+        int row = 0;
         UNROLL
-        for (int row = 0; row < TILE_HEIGHT; row++) {
+        do {
             index_t y = tile[AXIS_Y] + row;
             int own = 0;
             if (has_pixel && y < SIZE(DST, AXIS_Y) && c < CHANNELS)
@@ -62,8 +69,8 @@ STATIC void sum_half(ARGS, global const uchar *src, global const uint *weights, 
             UNROLL
             for (int d = 0; d < TILE_DEPTH; d++)
                 sums[d * TILE_HEIGHT + row] += pixels * as_float(w[d]);
-        }
-    }
+        } while (++row < TILE_HEIGHT);
+    } while (++turn < turns);
 }
 
 /* Where the sums of a lane's row number `i` meet: two runs of WIDTH. */
