@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static _Thread_local char last_error[4096];
 
@@ -24,6 +25,13 @@ const char *opc_error(void)
 
 void *opc_alloc(size_t bytes)
 {
+    /* Faulting in a large tensor by small pages takes longer than most ops do. */
+    const size_t huge_page = 2 << 20;
+    bool large = bytes >= 4 * huge_page;
     void *memory = NULL;
-    return posix_memalign(&memory, 64, bytes ? bytes : 1) ? NULL : memory;
+    if (posix_memalign(&memory, large ? huge_page : 64, bytes ? bytes : 1))
+        return NULL;
+    if (large)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
 }

@@ -55,18 +55,11 @@ static opc_filter_bound bound_of(const opc_job *job, int64_t filter)
 {
     const opc_conv_params *p = opc_conv_of(job->c);
     const opc_model *model = &job->model;
-    opc_type type = job->c->type;
-    int64_t smallest_normal = opc_ordinal(type, opc_encode(type, FLT_MIN));
-    int64_t infinity = opc_ordinal(type, opc_encode(type, INFINITY));
-    int64_t terms = p->bias;
-    bool subnormal = false, non_finite = false;
-    for (int64_t i = filter * p->geometry.taps; i < (filter + 1) * p->geometry.taps; i++) {
-        int64_t size =
-            llabs(opc_ordinal(type, opc_load_bits(type, job->input[OPC_CONV_WEIGHTS], i)));
-        terms += size != 0;
-        subnormal |= size && size < smallest_normal;
-        non_finite |= size >= infinity;
-    }
+    int64_t taps = p->geometry.taps;
+    opc_census weights =
+        opc_census_of(job->c->type, job->input[OPC_CONV_WEIGHTS], filter * taps, taps);
+    int64_t terms = weights.nonzero + p->bias;
+    bool subnormal = weights.subnormal, non_finite = weights.non_finite;
     opc_filter_bound bound = {.fragile = model->flushes ? subnormal || non_finite
                                                         : non_finite && p->geometry.padded};
     if (terms > 1 || model->flushes || model->truncates) {
