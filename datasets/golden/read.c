@@ -97,15 +97,21 @@ static opc_status load_manifest(const char *dir, json_t **manifest, opc_profile 
     return in_file(dir, OPC_MANIFEST, "", status);
 }
 
-static bool has_params(const json_t *entry, const opc_case *c)
+static opc_status check_params(const json_t *entry, const opc_case *c)
 {
     char buffer[OPC_PARAMS_ROOM];
     opc_text text = opc_text_over(buffer, sizeof buffer);
     opc_text_add_params(&text, c);
-    json_t *params = json_loads(buffer, JSON_FLAGS, NULL);
-    bool equal = json_equal(params, json_object_get(entry, "params"));
+    json_t *params = json_loads(buffer, JSON_FLAGS, NULL), *value;
+    opc_status status = params ? OPC_OK : opc_no_memory();
+    const char *key;
+    json_object_foreach (params, key, value)
+        if (status == OPC_OK &&
+            !json_equal(value, json_object_get(json_object_get(entry, "params"), key)))
+            status = opc_fail("damaged: \"%s\" in the params of %s is not as in its case line", key,
+                              c->id);
     json_decref(params);
-    return equal;
+    return status;
 }
 
 static opc_status read_entry(json_t *entry, opc_case *c, const char **sha256)
@@ -123,9 +129,7 @@ static opc_status read_entry(json_t *entry, opc_case *c, const char **sha256)
         return opc_fail("damaged: the id is %s, but its case line has the id %s", id, c->id);
     if (strncmp(file, id, strlen(id)) != 0 || strcmp(file + strlen(id), OPC_CASE_SUFFIX) != 0)
         return opc_fail("damaged: the file is '%s', and must be %s" OPC_CASE_SUFFIX, file, id);
-    if (!has_params(entry, c))
-        return opc_fail("damaged: the params of %s are not those of its case line", id);
-    return OPC_OK;
+    return check_params(entry, c);
 }
 
 /* The caller closes `reader`, even after a failure. */

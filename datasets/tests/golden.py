@@ -201,6 +201,12 @@ class Damage(GoldenTest):
             path.write_text(text)
             self.refused("manifest.json", cause)
 
+    def test_unknown_fields_and_tensors_are_ignored(self):
+        tensors = self.write(CONV)
+        self.manifest["note"] = self.entry["note"] = self.entry["params"]["note"] = "mine"
+        self.replace({**tensors, "note": ("BOOL", [1], b"\1")})
+        self.opcert("golden", "verify", "data")
+
     def test_nothing_outside_the_folder_is_read(self):
         self.write(CONV)
         outside = shutil.move(self.file, self.dir / self.file.name)
