@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 BATCH = 32
@@ -67,7 +68,7 @@ def time_torch(torch: Any, work: Callable[[], object]) -> float:
         work()
         event.record()
     torch.cuda.synchronize()
-    return float(statistics.median(a.elapsed_time(b) for a, b in zip(events, events[1:]))) / 1e3
+    return float(statistics.median(a.elapsed_time(b) for a, b in pairwise(events))) / 1e3
 
 
 def compare_convolutions(torch: Any, command: Sequence[str]) -> None:

@@ -11,3 +11,7 @@ EMBEDDED_FILES += \
 	ocl/ops/conv/conv_sum.cl \
 	ocl/ops/conv/conv_taps.cl \
 	ocl/ops/conv/conv_tiled.cl
+
+if HAVE_OPENCL
+PROGRAM_TESTS += ocl/ops/conv/tests/tiles.py
+endif

@@ -5,6 +5,7 @@ typedef struct {
     int filters, pixels, taps, item_filters, item_pixels;
 } tiling;
 
+/* The large one is the fastest on an H100 over the layers of bench/gpu_peers.py. */
 static const tiling small = {16, 32, 8, 4, 4};
 static const tiling wide = {16, 256, 8, 4, 4};
 static const tiling large = {64, 64, 16, 8, 4};
@@ -14,7 +15,7 @@ static const tiling large = {64, 64, 16, 8, 4};
 
 static size_t items_of(const tiling *t)
 {
-    return (size_t)(t->filters / t->item_filters * (t->pixels / t->item_pixels));
+    return (size_t)(t->filters / t->item_filters) * (size_t)(t->pixels / t->item_pixels);
 }
 
 static size_t local_bytes_of(const tiling *t)
@@ -30,9 +31,9 @@ static const tiling *choose_tiling(const opc_plan *plan)
     double work = (double)opc_elements(&plan->c->dst.shape) * (double)g->taps;
     if (plan->build == OPC_GENERIC && !limits->gpu && work < LARGE_WORK)
         return &small;
-    const tiling *t = g->filters > 2 * small.filters          ? &large
+    const tiling *t = g->filters > 2 * small.filters         ? &large
                       : opc_conv_pixels(g) > wide.pixels / 2 ? &wide
-                                                              : &small;
+                                                             : &small;
     bool fits = items_of(t) <= limits->largest_group && items_of(t) <= limits->largest_range[0] &&
                 local_bytes_of(t) <= limits->local_memory;
     return fits ? t : &small;
