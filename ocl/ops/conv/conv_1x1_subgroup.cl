@@ -73,14 +73,14 @@ STATIC void sum_half(ARGS, global const uchar *src, global const uint *weights, 
     } while (++turn < turns);
 }
 
-/* Where the sums of a lane's row number `i` meet: two runs of WIDTH. */
-#define MEETING(sub_group, i) ((((i)*2 + (sub_group)) * LANES + LANE) * 2)
+/* Where the sums of a lane's row number `i` meet. */
+#define MEETING(sub_group, i) (halves + ((i)*2 + (sub_group)) * LANES + LANE)
 
 SUB_GROUP_KERNEL __attribute__((reqd_work_group_size(2 * LANES, 1, 1))) void
 conv_1x1_subgroup(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
 {
     local uint exchange[2 * LANES];
-    local float4 halves[MOST_DEPTH * MOST_ROWS * 2 * LANES * 2];
+    local float8 halves[MOST_DEPTH * MOST_ROWS * 2 * LANES];
     OPEN_COMMON;
     OPEN(src);
     OPEN(weights);
@@ -100,13 +100,11 @@ conv_1x1_subgroup(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
     sum_half(args, src, (global const uint *)weights + tile[AXIS_C] * CHANNELS, tile, exchange,
              sums);
     UNROLL
-    for (int i = 0; i < rows; i++) {
-        halves[MEETING(SUB_GROUP, i)] = sums[i].lo;
-        halves[MEETING(SUB_GROUP, i) + 1] = sums[i].hi;
-    }
+    for (int i = 0; i < rows; i++)
+        *MEETING(SUB_GROUP, i) = sums[i];
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    /* Each sub-group finishes half of the depth. */
+    /* Each sub-group finishes half of the depth, a row in two runs of WIDTH. */
 #pragma unroll 1
     for (int run = 0; run < rows; run++) {
         int i = SUB_GROUP * rows / 2 + run / 2, part = run % 2;
@@ -120,7 +118,7 @@ conv_1x1_subgroup(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
         int count = min(end - at[AXIS_X], (index_t)WIDTH);
         if (count <= 0 || at[AXIS_C] >= FILTERS || at[AXIS_Y] >= SIZE(DST, AXIS_Y))
             continue;
-        float4 sum = halves[MEETING(0, i) + part] + halves[MEETING(1, i) + part];
+        float4 sum = ((local float4 *)MEETING(0, i))[part] + ((local float4 *)MEETING(1, i))[part];
         if (HAS_BIAS)
             sum += as_float(load_value(F32, bias, at[AXIS_C]));
         place to = place_run(args, at, AXIS_X, count);
