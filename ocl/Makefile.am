@@ -56,6 +56,7 @@ EMBEDDED_FILES = \
 
 include ocl/ops/binary_conv/Makefile.am
 include ocl/ops/conv/Makefile.am
+include ocl/tests/Makefile.am
 
 EXTRA_DIST += ocl/embed.awk $(EMBEDDED_FILES)
 CLEANFILES += ocl/embedded.c

@@ -1,0 +1,174 @@
+#include "ocl/plan.h"
+
+#include <stdlib.h>
+
+#include "ocl/source.h"
+#include "ref/tests/support.h"
+
+#define BLOCKED "eltwise src=4x32x2x2,4x32x2x2 type=s8 layout=n4c32"
+
+static const opc_limits roomy = {.version = 30,
+                                 .compute_units = 2,
+                                 .memory = UINT64_C(1) << 40,
+                                 .largest_buffer = UINT64_C(1) << 38,
+                                 .local_memory = 1 << 16,
+                                 .largest_group = 1024,
+                                 .largest_range = {1024, 1024, 1024},
+                                 .has_long = true,
+                                 .has_half = true};
+
+/* Valid until the next call. */
+static const opc_plan *plan_of(const char *line, const char *variant, opc_build build,
+                               const opc_limits *limits)
+{
+    static opc_case c;
+    static opc_plan plan;
+    opc_test_case(&c, "%s", line);
+    ck_assert_ptr_nonnull(opc_variant_find(c.op, variant));
+    opc_plan_make(&plan, &c, opc_variant_find(c.op, variant), build, limits);
+    return &plan;
+}
+
+static uint64_t key_of(const char *line, opc_build build, int stage)
+{
+    return opc_program_key(&plan_of(line, "direct", build, &roomy)->stage[stage], build);
+}
+
+static int64_t flavour_of(const opc_plan *plan, const char *name)
+{
+    for (int i = 0; i < plan->stage[0].constant_count; i++)
+        if (!strcmp(plan->stage[0].constant[i].name, name))
+            return plan->stage[0].constant[i].value;
+    return -1;
+}
+
+START_TEST(each_variant_plans_its_example_and_names_its_kernels)
+{
+    const opc_variant *const *variants = opc_variants_of(opc_ops[_i]);
+    ck_assert_str_eq(variants[0]->name, "direct");
+    ck_assert_ptr_eq(opc_variant_find(opc_ops[_i], "DIRECT"), variants[0]);
+    ck_assert_ptr_null(opc_variant_find(opc_ops[_i], "other"));
+    for (; *variants; variants++) {
+        const opc_plan *plan = plan_of((*variants)->example, (*variants)->name, OPC_GENERIC, &roomy);
+        ck_assert_ptr_eq(plan->variant, *variants);
+        ck_assert_str_eq(plan->skip, "");
+        char *text;
+        size_t length;
+        FILE *out = open_memstream(&text, &length);
+        opc_write_program(out, plan->stage, OPC_GENERIC, &(opc_files){0});
+        fclose(out);
+        ck_assert_int_gt(plan->stage->launch_count, 0);
+        for (int i = 0; i < plan->stage->launch_count; i++)
+            ck_assert_ptr_nonnull(strstr(text, plan->stage->launch[i].kernel));
+        free(text);
+    }
+}
+END_TEST
+
+START_TEST(generic_cases_share_a_program_and_specialised_ones_do_not)
+{
+    const char *a = "conv src=1x2x5x5 weights=3x2x3x3";
+    const char *b = "conv src=2x4x9 weights=4x2x2 groups=2 type=s8 layout=c16 post=mul:full,relu";
+    ck_assert_uint_eq(key_of(a, OPC_GENERIC, 0), key_of(b, OPC_GENERIC, 0));
+    ck_assert_uint_ne(key_of(a, OPC_SPECIALISED, 0), key_of(b, OPC_SPECIALISED, 0));
+    ck_assert_uint_ne(key_of(a, OPC_SPECIALISED, 0), key_of(a, OPC_UNOPTIMISED, 0));
+    ck_assert_uint_ne(key_of("convert src=4 post=scale:2", OPC_SPECIALISED, 0),
+                      key_of("convert src=4 post=scale:-2", OPC_SPECIALISED, 0));
+}
+END_TEST
+
+START_TEST(a_costly_generic_chain_runs_in_converts_program)
+{
+    const char *line = "resample src=1x2x5 dst=1x2x7 post=tanh";
+    ck_assert_int_eq(plan_of(line, "direct", OPC_SPECIALISED, &roomy)->stage_count, 1);
+    ck_assert_int_eq(plan_of(line, "direct", OPC_GENERIC, &roomy)->stage_count, 2);
+    ck_assert_uint_eq(key_of(line, OPC_GENERIC, 0), key_of("resample src=1x1x1 dst=1x1x1", OPC_GENERIC, 0));
+    ck_assert_uint_eq(key_of(line, OPC_GENERIC, 1), key_of("convert src=3 post=exp", OPC_GENERIC, 0));
+}
+END_TEST
+
+START_TEST(indices_are_wide_only_where_they_must_be)
+{
+    static const char *const wide[] = {
+        "convert src=2147483649 type=u8",
+        "convert src=1x1x1x1 type=u8 halo=30000",
+        "conv src=1x1x1 weights=1x1x1 pad=2000000000 stride=2000000000",
+        "binary_conv src=1x50000x1 weights=50000x50000x1",
+        "resample src=1x1x50021 dst=1x1x49999",
+    };
+    for (int i = 0; i < OPC_COUNT(wide); i++)
+        ck_assert_msg(plan_of(wide[i], "direct", OPC_GENERIC, &roomy)->stage->wide, "%s", wide[i]);
+    ck_assert(!plan_of("convert src=32x256x112x112", "direct", OPC_GENERIC, &roomy)->stage->wide);
+}
+END_TEST
+
+static void assert_skipped(const char *line, const char *variant, const opc_limits *limits,
+                           const char *part)
+{
+    const char *reason = plan_of(line, variant, OPC_GENERIC, limits)->skip;
+    ck_assert_msg(strstr(reason, part), "%s: \"%s\" lacks \"%s\"", line, reason, part);
+}
+
+START_TEST(what_a_device_lacks_is_a_skip_with_a_reason)
+{
+    opc_limits small = roomy;
+    small.largest_buffer = 1 << 20;
+    small.memory = 3 << 19;
+    small.largest_group = 16;
+    small.has_long = small.has_half = false;
+    assert_skipped("convert src=300000 dst_type=u8", "direct", &small, "src needs");
+    assert_skipped("convert src=200000", "direct", &small, "its buffers need");
+    assert_skipped("resample src=1x1x50021 dst=1x1x49999", "direct", &small, "64-bit");
+    assert_skipped("convert src=8 type=f16", "vector_half", &small, "cl_khr_fp16");
+    assert_skipped(BLOCKED, "blocked", &small, "work-groups of 32");
+    assert_skipped("convert src=1x8 layout=c16", "vector", &roomy, "takes only");
+    ck_assert_uint_eq(plan_of("convert src=99", "direct", OPC_GENERIC, &small)->stage->launch->local[0], 16);
+}
+END_TEST
+
+START_TEST(sub_groups_come_from_the_best_source)
+{
+    opc_limits limits = roomy;
+    ck_assert_ptr_null(plan_of(BLOCKED, "direct", OPC_GENERIC, &limits)->sub_groups);
+    ck_assert_str_eq(plan_of(BLOCKED, "blocked", OPC_GENERIC, &limits)->sub_groups, "local memory");
+    limits.khronos_shuffles = true;
+    limits.intel_sub_groups = 16 | 32;
+    ck_assert_str_eq(plan_of(BLOCKED, "blocked", OPC_GENERIC, &limits)->sub_groups, "khronos");
+    limits.intel_sub_groups |= 8;
+    ck_assert_str_eq(plan_of(BLOCKED, "blocked", OPC_GENERIC, &limits)->sub_groups, "intel");
+}
+END_TEST
+
+START_TEST(large_specialised_vectors_are_16_bytes_and_aligned_where_that_is_true)
+{
+    static const struct {
+        const char *line;
+        int width, aligned;
+    } rows[] = {
+        {"convert src=32x256x56x56", 4, 1},
+        {"convert src=32x255x55x55 type=f16", 8, 1},
+        {"convert src=32x256x56x56 dst_halo=1", 4, 0},
+        {"eltwise src=32x256x56x56,1x256x1x1 type=s8", 16, 1},
+        {"eltwise src=32x256x55x55,1x256x1x1", 4, 0},
+        {"broadcast src=256x1x1 dst=32x256x56x56", 4, 1},
+        {"resample src=32x256x56x56 dst=32x256x112x112 mode=linear", 4, 1},
+        {"resample src=32x256x56x56 dst=32x256x112x113", 4, 0},
+    };
+    for (int i = 0; i < OPC_COUNT(rows); i++) {
+        const opc_plan *plan = plan_of(rows[i].line, "vector", OPC_SPECIALISED, &roomy);
+        ck_assert_int_eq(flavour_of(plan, "WIDTH"), rows[i].width);
+        ck_assert_msg(flavour_of(plan, "ALIGNED") == rows[i].aligned, "%s", rows[i].line);
+    }
+}
+END_TEST
+
+OPC_TESTS(plan)
+{
+    tcase_add_loop_test(tests, each_variant_plans_its_example_and_names_its_kernels, 0, OPC_OPS);
+    tcase_add_test(tests, generic_cases_share_a_program_and_specialised_ones_do_not);
+    tcase_add_test(tests, a_costly_generic_chain_runs_in_converts_program);
+    tcase_add_test(tests, indices_are_wide_only_where_they_must_be);
+    tcase_add_test(tests, what_a_device_lacks_is_a_skip_with_a_reason);
+    tcase_add_test(tests, sub_groups_come_from_the_best_source);
+    tcase_add_test(tests, large_specialised_vectors_are_16_bytes_and_aligned_where_that_is_true);
+}
