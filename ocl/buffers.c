@@ -110,7 +110,7 @@ static opc_cl_status send_alone(opc_cl_device *device, const opc_plan *plan, int
     *place = (opc_place){.start = guard, .end = (bytes ? bytes : 1) + 2 * guard};
     place->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, place->end, NULL, &error);
     OPC_CL_TRY(opc_cl_check(error, "clCreateBuffer", trouble));
-    if (!bytes || (buffer->access == OPC_SCRATCH && device->checks_bounds))
+    if (!bytes)
         return OPC_CL_DONE;
     void *memory;
     OPC_CL_TRY(map(device, place, CL_MAP_WRITE_INVALIDATE_REGION, &memory, trouble));

@@ -54,13 +54,15 @@ STATIC uint shuffle_lanes(uint x, int lane, local uint *exchange)
     return x;
 }
 
-/* Word i of a lane is p[LANE + i * SUB_GROUP_SIZE]. */
-#define block_read(p) ((p)[LANE])
-#define block_read2(p) ((uint2)(block_read(p), block_read((p) + SUB_GROUP_SIZE)))
-#define block_read4(p) ((uint4)(block_read2(p), block_read2((p) + 2 * SUB_GROUP_SIZE)))
-#define block_read8(p) ((uint8)(block_read4(p), block_read4((p) + 4 * SUB_GROUP_SIZE)))
-#define block_write(p, x) ((p)[LANE] = (x))
-#define block_write2(p, x) (block_write(p, (x).lo), block_write((p) + SUB_GROUP_SIZE, (x).hi))
-#define block_write4(p, x) (block_write2(p, (x).lo), block_write2((p) + 2 * SUB_GROUP_SIZE, (x).hi))
+/* Oclgrind cannot follow vectors that are joined or halved, so these go word by word. */
+#define WORD(p, i) (p)[LANE + (i)*SUB_GROUP_SIZE]
+#define FOUR_WORDS(p, i) WORD(p, i), WORD(p, i + 1), WORD(p, i + 2), WORD(p, i + 3)
+#define block_read(p) WORD(p, 0)
+#define block_read2(p) ((uint2)(WORD(p, 0), WORD(p, 1)))
+#define block_read4(p) ((uint4)(FOUR_WORDS(p, 0)))
+#define block_read8(p) ((uint8)(FOUR_WORDS(p, 0), FOUR_WORDS(p, 4)))
+#define block_write(p, x) (WORD(p, 0) = (x))
+#define block_write2(p, x) (WORD(p, 0) = (x).s0, WORD(p, 1) = (x).s1)
+#define block_write4(p, x) (block_write2(p, x), WORD(p, 2) = (x).s2, WORD(p, 3) = (x).s3)
 
 #endif

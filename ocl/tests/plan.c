@@ -49,7 +49,8 @@ START_TEST(each_variant_plans_its_example_and_names_its_kernels)
     ck_assert_ptr_eq(opc_variant_find(opc_ops[_i], "DIRECT"), variants[0]);
     ck_assert_ptr_null(opc_variant_find(opc_ops[_i], "other"));
     for (; *variants; variants++) {
-        const opc_plan *plan = plan_of((*variants)->example, (*variants)->name, OPC_GENERIC, &roomy);
+        const opc_plan *plan =
+            plan_of((*variants)->example, (*variants)->name, OPC_GENERIC, &roomy);
         ck_assert_ptr_eq(plan->variant, *variants);
         ck_assert_str_eq(plan->skip, "");
         char *text;
@@ -82,8 +83,10 @@ START_TEST(a_costly_generic_chain_runs_in_converts_program)
     const char *line = "resample src=1x2x5 dst=1x2x7 post=tanh";
     ck_assert_int_eq(plan_of(line, "direct", OPC_SPECIALISED, &roomy)->stage_count, 1);
     ck_assert_int_eq(plan_of(line, "direct", OPC_GENERIC, &roomy)->stage_count, 2);
-    ck_assert_uint_eq(key_of(line, OPC_GENERIC, 0), key_of("resample src=1x1x1 dst=1x1x1", OPC_GENERIC, 0));
-    ck_assert_uint_eq(key_of(line, OPC_GENERIC, 1), key_of("convert src=3 post=exp", OPC_GENERIC, 0));
+    ck_assert_uint_eq(key_of(line, OPC_GENERIC, 0),
+                      key_of("resample src=1x1x1 dst=1x1x1", OPC_GENERIC, 0));
+    ck_assert_uint_eq(key_of(line, OPC_GENERIC, 1),
+                      key_of("convert src=3 post=exp", OPC_GENERIC, 0));
 }
 END_TEST
 
@@ -122,7 +125,8 @@ START_TEST(what_a_device_lacks_is_a_skip_with_a_reason)
     assert_skipped("convert src=8 type=f16", "vector_half", &small, "cl_khr_fp16");
     assert_skipped(BLOCKED, "blocked", &small, "work-groups of 32");
     assert_skipped("convert src=1x8 layout=c16", "vector", &roomy, "takes only");
-    ck_assert_uint_eq(plan_of("convert src=99", "direct", OPC_GENERIC, &small)->stage->launch->local[0], 16);
+    ck_assert_uint_eq(
+        plan_of("convert src=99", "direct", OPC_GENERIC, &small)->stage->launch->local[0], 16);
 }
 END_TEST
 

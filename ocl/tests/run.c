@@ -66,7 +66,8 @@ static void set_up(void)
 static opc_cl_device *open_pocl(const char *build_options, const char *kernels)
 {
     opc_cl_device *device;
-    ck_assert_ok(opc_cl_open(0, &(opc_cl_options){build_options, kernels ? opc_test_folder(kernels) : NULL}, &device));
+    ck_assert_ok(opc_cl_open(
+        0, &(opc_cl_options){build_options, kernels ? opc_test_folder(kernels) : NULL}, &device));
     ck_assert_msg(device, "these tests need PoCL's pocl.icd");
     return device;
 }
@@ -83,7 +84,8 @@ static void begin(trial *t, const opc_cl_device *device, const char *variant, op
 
 static opc_fault run(trial *t, opc_cl_device *device)
 {
-    opc_cl_status status = opc_cl_run(device, &t->task, &t->inputs, t->result, &t->output, &t->trouble);
+    opc_cl_status status =
+        opc_cl_run(device, &t->task, &t->inputs, t->result, &t->output, &t->trouble);
     ck_assert_msg(status == OPC_CL_DONE, "%s: %s", t->c.line, t->trouble.reason);
     return t->output.verdict.fault;
 }
@@ -100,12 +102,14 @@ static int reproduce(trial *t, opc_cl_device *device, const char *printed)
     const char *folder = opc_test_folder(t->c.id);
     ck_assert_ok(opc_cl_write_reproducer(device, &t->task, &t->inputs, t->result, folder));
     char command[512], text[4096] = "";
-    snprintf(command, sizeof command, "cd %s && cc -Wall -Wextra -Werror repro.c -lOpenCL && ./a.out", folder);
+    snprintf(command, sizeof command,
+             "cd %s && cc -Wall -Wextra -Werror repro.c -lOpenCL && ./a.out", folder);
     FILE *out = popen(command, "r");
     ck_assert_ptr_nonnull(out);
     size_t length = fread(text, 1, sizeof text - 1, out);
     int status = pclose(out);
-    ck_assert_msg(length && strstr(text, printed), "%s: \"%s\" lacks \"%s\"", t->c.line, text, printed);
+    ck_assert_msg(length && strstr(text, printed), "%s: \"%s\" lacks \"%s\"", t->c.line, text,
+                  printed);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
@@ -167,10 +171,12 @@ START_TEST(the_reproducer_runs_two_stages_into_a_blocked_half_output)
 {
     opc_cl_device *device = open_pocl("-DQUOTED=\"?\"", NULL);
     trial t;
-    opc_test_case(&t.c, "broadcast src=3x1 dst=5x3x2 dst_type=f16 dst_layout=n4c32 post=scale:1e-4,sum:1");
+    opc_test_case(
+        &t.c, "broadcast src=3x1 dst=5x3x2 dst_type=f16 dst_layout=n4c32 post=scale:1e-4,sum:1");
     begin(&t, device, "direct", OPC_GENERIC, NULL);
     ck_assert_int_eq(reproduce(&t, device, "PASS"), 0);
-    ck_assert_refused(opc_cl_write_reproducer(device, &t.task, &t.inputs, t.result, "no/such"), "cannot write no/such/");
+    ck_assert_refused(opc_cl_write_reproducer(device, &t.task, &t.inputs, t.result, "no/such"),
+                      "cannot write no/such/");
     end(&t);
     opc_cl_close(device);
 }
@@ -201,7 +207,9 @@ START_TEST(timing_leaves_a_sum_right)
     opc_test_case(&t.c, "convert src=5000 post=sum:1");
     begin(&t, device, "direct", OPC_GENERIC, NULL);
     double seconds[] = {-1, -1, -1};
-    ck_assert_int_eq(opc_cl_time(device, &t.task, &t.inputs, t.result, seconds, 2, &t.output, &t.trouble), OPC_CL_DONE);
+    ck_assert_int_eq(
+        opc_cl_time(device, &t.task, &t.inputs, t.result, seconds, 2, &t.output, &t.trouble),
+        OPC_CL_DONE);
     ck_assert_int_eq(t.output.verdict.fault, OPC_NO_FAULT);
     ck_assert(seconds[0] > 0 && seconds[1] > 0 && seconds[2] == -1);
     size_t bytes = 1 << 16;
@@ -218,7 +226,8 @@ START_TEST(the_description_shows_a_replaced_kernel)
     json_t *description = opc_cl_describe(device);
     const char *platform, *first, *hash;
     ck_assert_int_eq(json_unpack(description, "{ss s[s] s{ss}}", "platform", &platform, "variants",
-                                 &first, "kernels", "convert_direct.cl", &hash), 0);
+                                 &first, "kernels", "convert_direct.cl", &hash),
+                     0);
     char expected[65];
     opc_sha256_hex(faulty_kernel, strlen(faulty_kernel), expected, 64);
     ck_assert_str_eq(hash, expected);

@@ -45,10 +45,12 @@ START_TEST(a_folder_that_would_silently_change_nothing_is_refused)
     ck_assert_refused(opc_files_replace(&files, "no/such/folder"), "cannot read no/such/folder");
     ck_assert_refused(opc_files_replace(&files, opc_test_folder("empty")), "holds no .cl file");
     opc_test_write("typo", "conv_drect.cl", "");
-    ck_assert_refused(opc_files_replace(&files, opc_test_folder("typo")), "conv_drect.cl replaces nothing");
+    ck_assert_refused(opc_files_replace(&files, opc_test_folder("typo")),
+                      "conv_drect.cl replaces nothing");
     opc_test_write("twice", "base.cl", "");
     opc_test_write("twice/old", "base.cl", "");
-    ck_assert_refused(opc_files_replace(&files, opc_test_folder("twice")), "second file of that name");
+    ck_assert_refused(opc_files_replace(&files, opc_test_folder("twice")),
+                      "second file of that name");
     opc_files_release(&files);
 }
 END_TEST

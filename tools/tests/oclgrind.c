@@ -65,7 +65,8 @@ static opc_status run(session *s, const opc_case *c, const opc_variant *variant,
     opc_model model = opc_cl_model(s->device);
     OPC_TRY(opc_inputs_make(c, NULL, &inputs));
     opc_status status = opc_compute(c, &inputs, &model, NULL, &result);
-    for (int build = OPC_GENERIC; status == OPC_OK && build <= (specialised ? OPC_SPECIALISED : OPC_GENERIC); build++)
+    for (int build = OPC_GENERIC;
+         status == OPC_OK && build <= (specialised ? OPC_SPECIALISED : OPC_GENERIC); build++)
         check(s, &(opc_cl_task){c, variant, (opc_build)build}, &inputs, result, covered);
     opc_result_free(result);
     opc_inputs_release(&inputs);
@@ -85,7 +86,9 @@ static bool has_new_tile(const opc_case *c, const opc_variant *variant, coverage
     for (int i = 0; variant->tiles[i].size && i < MOST_TILES; i++) {
         int64_t extent = opc_tile_extent(c, variant->tiles[i].axis), size = variant->tiles[i].size;
         fresh |= is_new(covered, FIRST_TILE + i,
-                        extent < size ? PART_OF_A_TILE : extent % size ? TILES_AND_A_TAIL : WHOLE_TILES);
+                        extent < size   ? PART_OF_A_TILE
+                        : extent % size ? TILES_AND_A_TAIL
+                                        : WHOLE_TILES);
     }
     return fresh;
 }
@@ -107,7 +110,9 @@ static bool is_offered(const session *s, const opc_case *c, const opc_variant *v
 {
     uint64_t key;
     opc_cl_trouble trouble;
-    return variant->takes(c) && opc_cl_program_key(s->device, &(opc_cl_task){c, variant, OPC_GENERIC}, &key, &trouble) == OPC_CL_DONE;
+    return variant->takes(c) &&
+           opc_cl_program_key(s->device, &(opc_cl_task){c, variant, OPC_GENERIC}, &key, &trouble) ==
+               OPC_CL_DONE;
 }
 
 static opc_status offer(void *context, const opc_case *c, opc_sample sample)
@@ -116,7 +121,8 @@ static opc_status offer(void *context, const opc_case *c, opc_sample sample)
     session *s = context;
     /* Oclgrind's own conversions and functions are wrong at extremes, which are not our subject. */
     if ((c->fill != OPC_UNIFORM && c->fill != OPC_EXACT) || c->post.count > 4 ||
-        opc_case_work(c) > s->most_work || (double)opc_geometry_of(&c->dst).elements > 4 * s->most_work)
+        opc_case_work(c) > s->most_work ||
+        (double)opc_geometry_of(&c->dst).elements > 4 * s->most_work)
         return OPC_OK;
     const opc_variant *const *variants = opc_variants_of(c->op);
     for (int i = 0; variants[i] && i < MOST_VARIANTS; i++) {
