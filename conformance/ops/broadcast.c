@@ -48,7 +48,7 @@ static void to_inserted_axes(opc_draft *d)
 
 static void list_subsets(opc_draft *d, bool insert)
 {
-    for (int rank = 2; rank <= (d->level == OPC_SMOKE ? 4 : OPC_MAX_RANK); rank++)
+    for (int rank = 2; rank <= OPC_MAX_RANK; rank++)
         for (int subset = 1; subset < (1 << rank) - insert; subset++) {
             opc_broadcast_params p = {.dst = {rank, {2, 3, 4, 5, 2, 3}}};
             opc_shape sizes = p.dst;

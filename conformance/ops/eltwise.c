@@ -184,7 +184,7 @@ static void to_broadcast_both(opc_draft *d)
 /* Every subset of the axes, under a mode whose operands do not commute. */
 static void list_subsets(opc_draft *d, bool first)
 {
-    for (int rank = 4; rank <= (d->level == OPC_SMOKE ? 4 : OPC_MAX_RANK); rank++)
+    for (int rank = 4; rank <= OPC_MAX_RANK; rank++)
         for (int ones = 1; ones < 1 << rank; ones++) {
             opc_shape whole = {rank, {2, 3, 4, 5, 2, 3}}, part = whole;
             for (int axis = 0; axis < rank; axis++)
