@@ -54,7 +54,9 @@ class Mutant:
             lines += [overload.replace("{n}", n) for n in widths]
         for define in self.keys["define"].splitlines():
             for macro in dict.fromkeys(define.replace("{n}", n) for n in WIDTHS):
-                lines += ["#undef " + re.split(r"\W", macro)[0], "#define " + macro]
+                # PoCL renames built-ins by macros, so a pasted name comes out with this prefix.
+                for named in (macro, "_cl_" + macro):
+                    lines += ["#undef " + re.split(r"\W", named)[0], "#define " + named]
         return "\n".join(lines)
 
     def environment(self) -> dict[str, str]:
