@@ -163,6 +163,28 @@ const char *opc_symptom(const opc_check *check)
     return cause;
 }
 
+/* The line of a crash's reason that reports a failed assertion, or NULL. */
+static const char *assertion_of(const opc_check *check)
+{
+    const char *word =
+        check->status == OPC_CRASH && check->reason ? strcasestr(check->reason, "assertion") : NULL;
+    while (word && word > check->reason && word[-1] != '\n')
+        word--;
+    return word;
+}
+
+/* Digits are left out, since an assertion's line may hold a process's number. */
+static int number_symptom(opc_evidence *evidence, const opc_check *check)
+{
+    char key[512];
+    size_t length = (size_t)snprintf(key, sizeof key, "%.64s ", opc_symptom(check));
+    for (const char *at = assertion_of(check); at && *at && *at != '\n'; at++)
+        if (!isdigit((unsigned char)*at) && length < sizeof key - 1)
+            key[length++] = *at;
+    key[length] = '\0';
+    return number_of(&evidence->symptoms, key, MOST_SYMPTOMS);
+}
+
 static opc_failed *most_like(const opc_place *place, const opc_failed *row)
 {
     opc_failed *best = NULL;
@@ -197,7 +219,8 @@ static opc_status add_failure(opc_evidence *evidence, opc_place *place, const op
 {
     opc_failed row = {
         .features = features_of(evidence, c, check),
-        .symptom = number_of(&evidence->symptoms, opc_symptom(check), MOST_SYMPTOMS),
+        .symptom = number_symptom(evidence, check),
+        .asserted = assertion_of(check),
         .count = 1,
         .known = known,
         .terms = c->terms,

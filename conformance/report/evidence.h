@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     opc_features features;
     int symptom;   /* failures with different ones never share a finding */
+    bool asserted; /* the symptom is one assertion of the driver's: all with it have one cause */
     int64_t count; /* once its place is full, a row also stands for later failures like it */
     int64_t known; /* of those, the ones that a baseline expects */
     int64_t terms;

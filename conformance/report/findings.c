@@ -75,7 +75,7 @@ static void add_conditions(opc_text *text, const members *m)
     if (terms)
         conditions[count++] = sums;
     if (count)
-        opc_text_add(text, ", with ");
+        opc_text_add(text, m->group->mostly ? ", mostly with " : ", with ");
     add_list(text, conditions, count);
 }
 
@@ -84,7 +84,8 @@ static void write_title(opc_finding *finding, const members *m)
     const opc_check *first = &finding->first;
     opc_text text = opc_text_over(finding->title, sizeof finding->title);
     if (first->cause && first->status == OPC_CRASH)
-        opc_text_add(&text, "Crash (%.48s) in ", first->cause);
+        opc_text_add(&text, "Crash (%.48s%s) in ", first->cause,
+                     m->suspect[0].row->asserted ? ", a failed assertion" : "");
     else
         opc_text_add(&text, "%.48s in ", opc_symptom(first));
     finding->title[0] = (char)toupper((unsigned char)finding->title[0]);

@@ -266,12 +266,32 @@ static void join(const inquiry *q, opc_group *groups, int into, int from, const 
             q->suspect[i].group = into;
 }
 
+/* One group of all the failures. A rule is only a hint for its title. */
+static void claim_all(const inquiry *q, opc_group *group)
+{
+    opc_group hint = {.rule = grow_rule(q)};
+    claim(q, &hint, 0);
+    for (int i = 0; i < q->count; i++)
+        q->suspect[i].group = UNGROUPED;
+    *group = (opc_group){0};
+    claim(q, group, 0);
+    if (2 * hint.failures > group->failures) {
+        hint.mostly = hint.failures < group->failures;
+        hint.failures = group->failures;
+        *group = hint;
+    }
+}
+
 int opc_group_failures(const opc_evidence *evidence, opc_suspect *suspects, int count,
                        opc_group groups[OPC_MAX_GROUPS])
 {
     inquiry q = {evidence, suspects, count};
     for (int i = 0; i < count; i++)
         suspects[i].group = UNGROUPED;
+    if (suspects[0].row->asserted) {
+        claim_all(&q, groups);
+        return 1;
+    }
     int made = 0;
     opc_features explained[OPC_MAX_GROUPS];
     for (int left = count; left; made++) {

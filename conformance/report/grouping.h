@@ -16,6 +16,7 @@ typedef struct {
     int64_t failures;
     int64_t least_terms;
     bool long_sums; /* the length of their sums explains them */
+    bool mostly;    /* the rule holds for most of its failures, and not for all */
 } opc_group;
 
 /* The last takes whatever the others leave. */

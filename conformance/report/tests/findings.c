@@ -105,6 +105,33 @@ START_TEST(two_faults_are_two_findings)
 }
 END_TEST
 
+START_TEST(crashes_go_by_their_assertion)
+{
+    opc_run_info run = made_up_run();
+    opc_tally tally = {.run = opc_run_to_json(&run)};
+    for (int i = 0; i < 400; i++) {
+        opc_case c;
+        char reason[80];
+        bool half = i % 4 == 0, vector = i % 10 == 1, other = i % 100 == 2;
+        opc_test_case(&c, "convert src=4 type=%s seed=%d", half ? "f16" : "f32", i);
+        snprintf(reason, sizeof reason, "killed\n[%d] Assertion `%s' failed.", i,
+                 other ? "b" : "a");
+        opc_check check = {c.id,      c.line,
+                           "gpu",     vector ? "vector" : "direct",
+                           "generic", half || vector || other ? OPC_CRASH : OPC_PASS,
+                           "SIGABRT", .reason = reason};
+        ck_assert_ok(opc_tally_add(&tally, &c, &check, NULL));
+    }
+    opc_findings findings;
+    ck_assert_ok(opc_findings_of(&tally.evidence, NULL, &findings));
+    ck_assert_int_eq(findings.count, 2);
+    ck_assert_int_eq(findings.item[0].failures, 140);
+    ck_assert_ptr_nonnull(strstr(findings.item[0].title, "mostly with dst_type=f16"));
+    opc_findings_release(&findings);
+    opc_tally_release(&tally);
+}
+END_TEST
+
 START_TEST(an_open_folder_gives_the_findings_of_the_report)
 {
     opc_run_info run = made_up_run();
@@ -130,5 +157,6 @@ OPC_TESTS(findings)
 {
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, two_faults_are_two_findings, 0, OPC_COUNT(scenarios));
+    tcase_add_test(tests, crashes_go_by_their_assertion);
     tcase_add_test(tests, an_open_folder_gives_the_findings_of_the_report);
 }
