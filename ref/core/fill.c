@@ -1,6 +1,7 @@
 #include "ref/core/fill.h"
 
 #include <math.h>
+#include <pthread.h>
 
 #include "ref/core/random.h"
 
@@ -15,7 +16,27 @@ typedef struct {
     opc_fill_kind kind;
     int64_t range; /* of fill=exact */
     opc_ties ties;
+    uint32_t mild[2][8], harsh[2][4]; /* of fill=special, by sign */
+    int64_t harsh_odds;               /* 0 for never */
 } filler;
+
+/* For fill=sparse: the dense positions of one filter's non-zero weights, and of its end. */
+typedef struct {
+    int64_t place[SPARSE_WEIGHTS], end;
+} sparse_filter;
+
+/* The uniform f16 and bf16 values, by their 15 random bits. */
+static uint16_t uniform_16[2][1 << 15];
+static pthread_once_t tabulated = PTHREAD_ONCE_INIT;
+
+static void tabulate(void)
+{
+    for (int i = 0; i < 1 << 15; i++) {
+        float value = (float)(int16_t)(2 * i + 1) * 0x1p-15f;
+        uniform_16[0][i] = (uint16_t)opc_encode(OPC_F16, value);
+        uniform_16[1][i] = (uint16_t)opc_encode(OPC_BF16, value);
+    }
+}
 
 /* A float is an odd multiple of 2^-31 or 2^-15 in (-1, 1), rounded: never zero. */
 static inline uint32_t uniform(opc_type type, uint32_t random)
@@ -23,7 +44,7 @@ static inline uint32_t uniform(opc_type type, uint32_t random)
     switch (type) {
     case OPC_F32: return opc_bits_from_float((float)(int32_t)(random | 1) * 0x1p-31f);
     case OPC_F16:
-    case OPC_BF16: return opc_encode(type, (float)(int16_t)(random | 1) * 0x1p-15f);
+    case OPC_BF16: return uniform_16[type == OPC_BF16][(uint16_t)random >> 1];
     default: return random;
     }
 }
@@ -70,21 +91,33 @@ static int64_t exact_range(const opc_case *c)
 static uint32_t with_exponent(opc_type type, int exponent, uint64_t random)
 {
     int bits = opc_types[type].precision - 1;
-    double fraction = 1 + ldexp((double)((random >> 1 & ((1u << bits) - 1)) | 1), -bits);
-    return opc_encode(type, ldexp(random & 1 ? -fraction : fraction, exponent));
+    uint32_t fraction = ((uint32_t)random >> 1 & ((1u << bits) - 1)) | 1;
+    uint32_t f32 =
+        (uint32_t)random << 31 | (uint32_t)(exponent + 127) << 23 | fraction << (23 - bits);
+    return type == OPC_F32 ? f32 : opc_encode(type, opc_float_from_bits(f32));
 }
 
-static uint32_t sparse(const filler *f, int64_t index, uint64_t random)
+/* `filter` is kept between calls, whose indices must rise. */
+static bool is_chosen(const filler *f, sparse_filter *filter, int64_t index)
+{
+    if (index >= filter->end) {
+        int64_t size = opc_elements(&f->tensor->shape) / f->tensor->shape.dim[0];
+        opc_random_block places = opc_random(f->c->seed, FILTER_STREAM, (uint64_t)(index / size));
+        filter->end = (index / size + 1) * size;
+        for (int i = 0; i < SPARSE_WEIGHTS; i++)
+            filter->place[i] = filter->end - size + opc_take(&places.v[i], size);
+    }
+    bool chosen = false;
+    for (int i = 0; i < SPARSE_WEIGHTS; i++)
+        chosen |= filter->place[i] == index;
+    return chosen;
+}
+
+static uint32_t sparse(const filler *f, sparse_filter *filter, int64_t index, uint64_t random)
 {
     const opc_tensor *tensor = f->tensor;
-    bool chosen = true;
-    if (tensor->role == OPC_WEIGHTS || tensor->role == OPC_SIGNS) {
-        int64_t filter = opc_elements(&tensor->shape) / tensor->shape.dim[0];
-        opc_random_block places = opc_random(f->c->seed, FILTER_STREAM, (uint64_t)(index / filter));
-        chosen = false;
-        for (int i = 0; i < SPARSE_WEIGHTS; i++)
-            chosen |= opc_take(&places.v[i], filter) == index % filter;
-    }
+    bool weights = tensor->role == OPC_WEIGHTS || tensor->role == OPC_SIGNS;
+    bool chosen = !weights || is_chosen(f, filter, index);
     if (tensor->role == OPC_SIGNS)
         return chosen ? 0xff : 1;
     if (!chosen)
@@ -147,29 +180,40 @@ static uint32_t special_integer(opc_type type, uint64_t random)
     return pick < OPC_COUNT(values) ? opc_encode(type, values[pick]) : (uint32_t)random;
 }
 
-static uint32_t special(const filler *f, uint64_t random)
+static void prepare_special(filler *f)
 {
     const opc_tensor *tensor = f->tensor;
     const opc_type_info *info = &opc_types[tensor->type];
-    if (info->integer)
-        return tensor->role == OPC_BIAS ? (uint32_t)random : special_integer(tensor->type, random);
     double normal = ldexp(1, info->min_exponent);
     double tiny = ldexp(normal, 1 - info->precision);
     const double mild[] = {0, 0, tiny, normal - tiny, normal / 2, normal, 1, 0.5};
     const double harsh[] = {INFINITY, INFINITY, NAN, info->max};
-
-    uint32_t ordinary = uniform_for(tensor, (uint32_t)random);
-    random >>= 32;
-    double sign = opc_take(&random, 2) ? -1 : 1;
+    for (int sign = 0; sign < 2; sign++) {
+        for (int i = 0; i < OPC_COUNT(mild); i++)
+            f->mild[sign][i] = opc_encode(tensor->type, sign ? -mild[i] : mild[i]);
+        for (int i = 0; i < OPC_COUNT(harsh); i++)
+            f->harsh[sign][i] = opc_encode(tensor->type, sign ? -harsh[i] : harsh[i]);
+    }
     /* One harsh term decides a whole sum, so a sum meets one about every fourth time. */
     bool may_be_harsh =
         tensor->role == OPC_SOURCE || opc_same_shape(&tensor->shape, &f->c->dst.shape);
-    int64_t odds = opc_min(f->c->sums ? 4 * f->c->terms : 6, 1 << 20);
-    if (may_be_harsh && tensor->role != OPC_WEIGHTS && !opc_take(&random, odds))
-        return opc_encode(tensor->type, sign * harsh[opc_take(&random, OPC_COUNT(harsh))]);
-    if (!opc_take(&random, 3))
-        return opc_encode(tensor->type, sign * mild[opc_take(&random, OPC_COUNT(mild))]);
-    return ordinary;
+    if (may_be_harsh && tensor->role != OPC_WEIGHTS)
+        f->harsh_odds = opc_min(f->c->sums ? 4 * f->c->terms : 6, 1 << 20);
+}
+
+static uint32_t special(const filler *f, uint64_t random)
+{
+    const opc_tensor *tensor = f->tensor;
+    if (opc_is_integer(tensor->type))
+        return tensor->role == OPC_BIAS ? (uint32_t)random : special_integer(tensor->type, random);
+    uint32_t ordinary = uniform_for(tensor, (uint32_t)random);
+    random >>= 32;
+    int64_t sign = opc_take(&random, 2);
+    if (f->harsh_odds && !opc_take(&random, f->harsh_odds))
+        return f->harsh[sign][opc_take(&random, OPC_COUNT(f->harsh[0]))];
+    bool is_mild = !opc_take(&random, 3);
+    uint32_t mild = f->mild[sign][opc_take(&random, OPC_COUNT(f->mild[0]))];
+    return is_mild ? mild : ordinary;
 }
 
 /* Source k skips k patterns after each 256, so two 8-bit sources of 65,536 hold every pair. */
@@ -188,12 +232,12 @@ static uint32_t binades(const filler *f, int64_t index, uint64_t random)
     return (uint32_t)sweep(f, index) << bits | ((uint32_t)random & ((1u << bits) - 1));
 }
 
-static uint32_t element(const filler *f, int64_t index, uint64_t random)
+static uint32_t element(const filler *f, sparse_filter *filter, int64_t index, uint64_t random)
 {
     switch (f->kind) {
     case OPC_EXACT: return exact(f, random);
     case OPC_TIES: return opc_tie_bits(f->c, &f->ties, f->tensor, random);
-    case OPC_SPARSE: return sparse(f, index, random);
+    case OPC_SPARSE: return sparse(f, filter, index, random);
     case OPC_WIDE: return wide(f, index, random);
     case OPC_SPECIAL: return special(f, random);
     case OPC_SWEEP: return sweep(f, index);
@@ -202,14 +246,29 @@ static uint32_t element(const filler *f, int64_t index, uint64_t random)
     }
 }
 
+/* Blocks are made several at a time, so that their rounds overlap. */
+enum { BATCH = 16 };
+
+__attribute__((flatten)) static void draw(const filler *f, int64_t first, opc_random_block *blocks,
+                                          int64_t count)
+{
+    uint64_t seed = f->c->seed, stream = (uint64_t)f->tensor->stream;
+    for (int64_t i = 0; i < count; i++)
+        blocks[i] = opc_random(seed, stream, (uint64_t)(first + i));
+}
+
 /* Each element takes 64 random bits. */
 static void fill_any(const filler *f, void *dense, int64_t begin, int64_t end)
 {
-    opc_random_block block = {{0}};
-    for (int64_t i = begin; i < end; i++) {
-        if (i % 4 == 0 && f->kind != OPC_SWEEP)
-            block = opc_random(f->c->seed, (uint64_t)f->tensor->stream, (uint64_t)i / 4);
-        opc_store_bits(f->tensor->type, dense, i, element(f, i, block.v[i % 4]));
+    opc_random_block blocks[BATCH] = {{{0}}};
+    sparse_filter filter = {0};
+    for (; begin < end; begin += 4 * BATCH) {
+        int count = (int)opc_min(4 * BATCH, end - begin);
+        if (f->kind != OPC_SWEEP)
+            draw(f, begin / 4, blocks, opc_ceil_div(count, 4));
+        for (int i = 0; i < count; i++)
+            opc_store_bits(f->tensor->type, dense, begin + i,
+                           element(f, &filter, begin + i, blocks[i >> 2].v[i & 3]));
     }
 }
 
@@ -218,13 +277,14 @@ static inline __attribute__((always_inline)) void
 fill_uniform_as(opc_type type, int size, const filler *f, void *dense, int64_t begin, int64_t end)
 {
     int per_word = 8 / size, per_block = 4 * per_word;
-    for (int64_t i = begin; i < end; i += per_block) {
-        opc_random_block block =
-            opc_random(f->c->seed, (uint64_t)f->tensor->stream, (uint64_t)(i / per_block));
+    opc_random_block blocks[BATCH];
+    for (int64_t i = begin, b = 0; i < end; i += per_block, b = (b + 1) % BATCH) {
+        if (!b)
+            draw(f, i / per_block, blocks, opc_min(BATCH, opc_ceil_div(end - i, per_block)));
         uint32_t values[8];
 #pragma GCC unroll 32
         for (int j = 0; j < per_block; j++) {
-            uint64_t random = block.v[j / per_word] >> (8 * size * (j % per_word));
+            uint64_t random = blocks[b].v[j / per_word] >> (8 * size * (j % per_word));
             opc_store_bits(type, values, j, uniform(type, (uint32_t)random));
         }
         if (end - i >= per_block)
@@ -263,6 +323,10 @@ void opc_fill_input(const opc_case *c, int input, void *dense)
     filler f = {.c = c, .tensor = tensor, .kind = kind_for(c, tensor), .range = exact_range(c)};
     if (f.kind == OPC_TIES)
         f.ties = opc_ties_of(c);
+    if (f.kind == OPC_SPECIAL && !opc_is_integer(tensor->type))
+        prepare_special(&f);
+    if (opc_size_of(tensor->type) == 2)
+        pthread_once(&tabulated, tabulate);
     bool quick =
         f.kind == OPC_UNIFORM && (tensor->role == OPC_SOURCE || tensor->role == OPC_WEIGHTS);
     int64_t count = opc_elements(&tensor->shape);

@@ -52,11 +52,10 @@ typedef struct {
 } tally;
 
 INLINE tally tally_as(opc_type type, const opc_result *result, const void *actual, int64_t begin,
-                      int64_t end)
+                      int64_t end, tally t)
 {
     const void *los = opc_result_lo(result), *his = opc_result_hi(result);
     bool only_copies = opc_case_only_copies(&result->c);
-    tally t = {0};
     for (int64_t i = begin; i < end; i++) {
         uint32_t got = opc_load_bits(type, actual, i);
         uint32_t wanted = opc_load_bits(type, result->expected, i);
@@ -80,6 +79,19 @@ INLINE tally tally_as(opc_type type, const opc_result *result, const void *actua
     return t;
 }
 
+static tally tally_elements(const opc_result *result, const void *actual, int64_t begin,
+                            int64_t end, tally t)
+{
+    switch (result->c.dst_type) {
+    case OPC_F32: return tally_as(OPC_F32, result, actual, begin, end, t);
+    case OPC_F16: return tally_as(OPC_F16, result, actual, begin, end, t);
+    case OPC_BF16: return tally_as(OPC_BF16, result, actual, begin, end, t);
+    case OPC_S32: return tally_as(OPC_S32, result, actual, begin, end, t);
+    case OPC_S8: return tally_as(OPC_S8, result, actual, begin, end, t);
+    default: return tally_as(OPC_U8, result, actual, begin, end, t);
+    }
+}
+
 static tally tally_range(const opc_result *result, const void *actual, int64_t begin, int64_t end)
 {
     opc_type type = result->c.dst_type;
@@ -90,14 +102,14 @@ static tally tally_range(const opc_result *result, const void *actual, int64_t b
                                  !memcmp(expected, (const char *)result->hi + first, bytes));
     if (exact && !memcmp(expected, (const char *)actual + first, bytes))
         return (tally){0};
-    switch (type) {
-    case OPC_F32: return tally_as(OPC_F32, result, actual, begin, end);
-    case OPC_F16: return tally_as(OPC_F16, result, actual, begin, end);
-    case OPC_BF16: return tally_as(OPC_BF16, result, actual, begin, end);
-    case OPC_S32: return tally_as(OPC_S32, result, actual, begin, end);
-    case OPC_S8: return tally_as(OPC_S8, result, actual, begin, end);
-    default: return tally_as(OPC_U8, result, actual, begin, end);
+    const opc_tier *tier = opc_best_tier();
+    tally t = {0};
+    for (; begin < end; begin += OPC_MAX_LANES) {
+        if (tier)
+            begin = tier->skip_right(result, actual, begin, end, (opc_errors){t.max_ulp, t.budget});
+        t = tally_elements(result, actual, begin, opc_min(begin + OPC_MAX_LANES, end), t);
     }
+    return t;
 }
 
 static void locate_wrong(const opc_result *result, const void *actual, opc_verdict *verdict)

@@ -53,43 +53,92 @@ int opc_output_poison(opc_type type)
     return opc_is_integer(type) ? 0xa5 : 0xfd;
 }
 
-static void copy_row(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t count,
-                     int64_t size)
+static inline __attribute__((always_inline)) void copy_spaced(char *to, int64_t to_step,
+                                                              const char *from, int64_t from_step,
+                                                              int64_t count, size_t size)
+{
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * to_step * (int64_t)size, from + i * from_step * (int64_t)size, size);
+}
+
+static inline __attribute__((always_inline)) void copy_row(char *to, int64_t to_step,
+                                                           const char *from, int64_t from_step,
+                                                           int64_t count, int64_t size)
 {
     if (to_step == 1 && from_step == 1)
         memcpy(to, from, (size_t)(count * size));
     else if (size == 4)
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + 4 * i * to_step, from + 4 * i * from_step, 4);
+        copy_spaced(to, to_step, from, from_step, count, 4);
     else if (size == 2)
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + 2 * i * to_step, from + 2 * i * from_step, 2);
+        copy_spaced(to, to_step, from, from_step, count, 2);
     else
-        for (int64_t i = 0; i < count; i++)
-            to[i * to_step] = from[i * from_step];
+        copy_spaced(to, to_step, from, from_step, count, 1);
 }
 
 typedef enum { SCATTER, GATHER, ZERO } transfer;
 
-static void move_plane(const opc_geometry *g, int64_t n, int64_t c, transfer how, const char *from,
-                       char *to, int64_t size)
+typedef struct {
+    opc_geometry g;
+    transfer how;
+    const char *from;
+    char *to;
+    int64_t size; /* of an element */
+} mover;
+
+static mover mover_of(const opc_tensor *tensor, transfer how, const void *from, void *to)
+{
+    mover m = {opc_geometry_of(tensor), how, from, to, opc_types[tensor->type].size};
+    /* Rows with no halo between them are moved as one. */
+    for (int axis = 4; axis >= 2 && m.g.pitch[axis] == m.g.size[5] * m.g.pitch[5]; axis--) {
+        m.g.size[5] *= m.g.size[axis];
+        m.g.size[axis] = 1;
+    }
+    return m;
+}
+
+/* `count` elements, from these positions on and with these steps. */
+static inline __attribute__((always_inline)) void move_run(const mover *m, int64_t dense,
+                                                           int64_t dense_step, int64_t packed,
+                                                           int64_t packed_step, int64_t count)
 {
     static const char zero[4];
+    int64_t size = m->size;
+    if (m->how == GATHER)
+        copy_row(m->to + dense * size, dense_step, m->from + packed * size, packed_step, count,
+                 size);
+    else if (m->how == SCATTER)
+        copy_row(m->to + packed * size, packed_step, m->from + dense * size, dense_step, count,
+                 size);
+    else
+        copy_row(m->to + packed * size, packed_step, zero, 0, count, size);
+}
+
+/*
+ * Channels that lie side by side in the packed buffer are moved together, so that each of its cache
+ * lines is visited once. There are at most 32, so that their dense rows stay in the cache too.
+ */
+static void move_channels(const mover *m, int64_t n, int64_t c, int64_t end)
+{
+    const opc_geometry *g = &m->g;
     int64_t width = g->size[5], step = g->pitch[5];
-    int64_t dense = (n * g->size[1] + c) * g->size[2] * g->size[3] * g->size[4] * width;
-    int64_t plane = g->origin + n / g->n_block * g->pitch[0] + n % g->n_block * g->c_block +
-                    c / g->c_block * g->pitch[1] + c % g->c_block;
-    for (int64_t w = 0; w < g->size[2]; w++)
-        for (int64_t z = 0; z < g->size[3]; z++)
-            for (int64_t y = 0; y < g->size[4]; y++, dense += width) {
-                int64_t packed = plane + w * g->pitch[2] + z * g->pitch[3] + y * g->pitch[4];
-                if (how == GATHER)
-                    copy_row(to + dense * size, 1, from + packed * size, step, width, size);
-                else if (how == SCATTER)
-                    copy_row(to + packed * size, step, from + dense * size, 1, width, size);
-                else
-                    copy_row(to + packed * size, step, zero, 0, width, size);
-            }
+    int64_t plane = g->size[2] * g->size[3] * g->size[4] * width;
+    int64_t together = step < 8 ? 1 : g->c_block > 1 ? g->c_block : 32;
+    int64_t image = g->origin + n / g->n_block * g->pitch[0] + n % g->n_block * g->c_block;
+    for (int64_t count; c < end; c += count) {
+        count = opc_min(together - c % together, end - c);
+        int64_t dense = (n * g->size[1] + c) * plane;
+        int64_t first = image + c / g->c_block * g->pitch[1] + c % g->c_block;
+        for (int64_t w = 0; w < g->size[2]; w++)
+            for (int64_t z = 0; z < g->size[3]; z++)
+                for (int64_t y = 0; y < g->size[4]; y++, dense += width) {
+                    int64_t packed = first + w * g->pitch[2] + z * g->pitch[3] + y * g->pitch[4];
+                    if (count == 1)
+                        move_run(m, dense, 1, packed, step, width);
+                    for (int64_t x = 0; count > 1 && x < width; x++)
+                        move_run(m, dense + x, plane, packed + x * step, 1, count);
+                }
+    }
 }
 
 static void move_tensor(const opc_tensor *tensor, transfer how, const void *from, void *to)
@@ -98,10 +147,9 @@ static void move_tensor(const opc_tensor *tensor, transfer how, const void *from
         memcpy(to, from, opc_bytes(tensor));
         return;
     }
-    opc_geometry g = opc_geometry_of(tensor);
-    for (int64_t n = 0; n < g.size[0]; n++)
-        for (int64_t c = 0; c < g.size[1]; c++)
-            move_plane(&g, n, c, how, from, to, opc_types[tensor->type].size);
+    mover m = mover_of(tensor, how, from, to);
+    for (int64_t n = 0; n < m.g.size[0]; n++)
+        move_channels(&m, n, 0, m.g.size[1]);
 }
 
 void opc_scatter(const opc_tensor *tensor, const void *dense, void *packed)
@@ -116,19 +164,19 @@ void opc_gather(const opc_tensor *tensor, const void *packed, void *dense)
 
 void opc_pack_input(const opc_tensor *tensor, const void *dense, void *packed)
 {
-    if (!opc_is_dense(tensor))
+    if (opc_packed_size(tensor) > opc_bytes(tensor))
         memset(packed, opc_input_poison(tensor->type), opc_packed_size(tensor));
     opc_scatter(tensor, dense, packed);
 }
 
 void opc_pack_output(const opc_tensor *tensor, const void *dense, void *packed)
 {
-    opc_geometry g = opc_geometry_of(tensor);
     memset(packed, opc_output_poison(tensor->type), opc_packed_size(tensor));
     opc_scatter(tensor, dense, packed);
-    for (int64_t n = 0; n < opc_round_up(g.size[0], g.n_block); n++)
-        for (int64_t c = n < g.size[0] ? g.size[1] : 0; c < opc_round_up(g.size[1], g.c_block); c++)
-            move_plane(&g, n, c, ZERO, NULL, packed, opc_types[tensor->type].size);
+    mover m = mover_of(tensor, ZERO, NULL, packed);
+    const opc_geometry *g = &m.g;
+    for (int64_t n = 0; n < opc_round_up(g->size[0], g->n_block); n++)
+        move_channels(&m, n, n < g->size[0] ? g->size[1] : 0, opc_round_up(g->size[1], g->c_block));
 }
 
 void opc_pack_signs(const int8_t *signs, int64_t count, uint8_t *bits)

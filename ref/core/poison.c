@@ -28,22 +28,23 @@ uint32_t opc_initial_bits(const opc_result *result, int64_t index)
     return opc_accepts(result, index, least) ? opc_encode(type, opc_types[type].max) : least;
 }
 
-/* Writes over a dense buffer of poison. A quick test leaves few elements to look at closely. */
+/* Writes over a dense buffer of poison. Few elements need a close look. */
 static void replace_accepted(const opc_result *result, void *dense)
 {
+    enum { CHUNK = 65536 };
     opc_type type = result->c.dst_type;
-    const void *lo = opc_result_lo(result), *hi = opc_result_hi(result);
+    const opc_tier *tier = opc_best_tier();
     uint32_t poison = repeated(type, opc_output_poison(type));
-    int64_t place = opc_ordinal(type, poison);
-    int64_t infinity =
-        opc_is_integer(type) ? INT64_MAX : opc_ordinal(type, opc_encode(type, INFINITY));
     int64_t count = opc_elements(&result->c.dst.shape);
 #pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
-    for (int64_t i = 0; i < count; i++) {
-        int64_t from = opc_ordinal(type, opc_load_bits(type, lo, i));
-        int64_t to = opc_ordinal(type, opc_load_bits(type, hi, i));
-        if (((from <= place) & (place <= to)) | (to > infinity))
-            opc_store_bits(type, dense, i, opc_initial_bits(result, i));
+    for (int64_t begin = 0; begin < count; begin += CHUNK) {
+        int64_t end = opc_min(begin + CHUNK, count);
+        for (int64_t i = begin; i < end; i++) {
+            if (tier)
+                i = tier->skip_refusing(result, poison, i, end);
+            if (i < end)
+                opc_store_bits(type, dense, i, opc_initial_bits(result, i));
+        }
     }
 }
 

@@ -23,6 +23,8 @@ tier_sources = \
 	ref/simd/run.c \
 	ref/simd/sharp.c \
 	ref/simd/sink.h \
+	ref/simd/skip.c \
+	ref/simd/skip.h \
 	ref/simd/tasks.c \
 	ref/simd/values.c \
 	ref/simd/vec.h \
@@ -55,5 +57,6 @@ UNIT_TESTS += ref/simd/tests/simd.check
 ref_simd_tests_simd_check_SOURCES = \
 	ref/simd/tests/random_case.c \
 	ref/simd/tests/random_case.h \
-	ref/simd/tests/same_bits.c
+	ref/simd/tests/same_bits.c \
+	ref/simd/tests/skip.c
 ref_simd_tests_simd_check_LDADD = $(TEST_LIBS)

@@ -3,6 +3,7 @@
 
 #include "ref/core/reference.h"
 #include "ref/simd/sink.h"
+#include "ref/simd/skip.h"
 
 static bool only_changes_sign(const opc_formula *formula)
 {
@@ -67,4 +68,7 @@ static opc_status run(const opc_job *job)
     return ops[job->c->op->index](&pass);
 }
 
-const opc_tier TIERED(opc_tier) = {.name = TIER_NAME, .run = run};
+const opc_tier TIERED(opc_tier) = {.name = TIER_NAME,
+                                   .run = run,
+                                   .skip_right = opc_skip_right,
+                                   .skip_refusing = opc_skip_refusing};
