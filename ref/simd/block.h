@@ -49,7 +49,8 @@ bool opc_is_tame(const opc_model *model, const int32_t *word, int count);
 /* Replaces x. Returns false if some element may have more than one right answer. */
 bool opc_sharp_formula(const opc_block_step *step, opc_sharp_block *x, const opc_sharp_block *t);
 
-/* opc_formula_value() and opc_formula_range(). `out` may be x. */
+/* opc_formula_value() and opc_formula_range(). `out` may be x; t holds an input's elements, as f32.
+ */
 void opc_block_values(const opc_block_step *step, const double *x, const double *t, double *out);
 void opc_block_ranges(const opc_block_step *step, const opc_range_block *x,
                       const opc_range_block *t, opc_range_block *out);

@@ -78,6 +78,7 @@ INLINE void store_some(opc_type type, void *data, int64_t index, int64_t count, 
     vi some = {0};
     char *place = (char *)data + index * size_of(type),
          *to = count >= WORDS ? place : (char *)&some;
+    prefetch(place, AHEAD);
     if (size_of(type) == 4)
         memcpy(to, &bits, sizeof bits);
     else if (size_of(type) == 2)

@@ -47,24 +47,34 @@ static bool sharp_step(opc_sink *sink, const opc_post *step, bool integer)
     return opc_sharp_formula(&s, &sink->sharp, &sink->sharp_operand);
 }
 
-static void as_operand(opc_bounded_block *x, int count, opc_model model, bool integer)
+static void as_operand(opc_bounded_block *x, int count, const opc_model *model, bool integer)
 {
-    for (int i = 0; i < count; i += DOUBLES) {
+    bool odd = model->truncates || model->finite_only;
+    for (int i = 0; i < count && odd; i += DOUBLES) {
         vrange r = load_range(&x->range, i);
-        store_range(&x->range, i, integer ? rounded(r, &model) : fusable(r, &model));
+        store_range(&x->range, i, integer ? rounded(r, model) : fusable(r, model));
+    }
+    for (int i = 0; i < count; i += DOUBLES) {
         store_doubles(x->value + i, to_f32(load_doubles(x->value + i)));
+        vrange r = load_range(&x->range, i), nearest = {to_f32(r.lo), to_f32(r.hi)};
+        if (!odd)
+            store_range(&x->range, i, integer ? nearest : hull(r, nearest));
     }
 }
 
-static void bounded_step(opc_sink *sink, const opc_post *step, bool integer)
+/* `fresh` says that x comes from the op, and not from a step, whose ranges hold their roundings. */
+static void bounded_step(opc_sink *sink, const opc_post *step, bool integer, bool fresh)
 {
     const opc_job *job = sink->pass->job;
     opc_bounded_block *x = &sink->bounded, *t = &sink->operand;
     int count = sink->count;
-    as_operand(x, count, job->model, integer);
+    if (fresh || integer || job->model.finite_only)
+        as_operand(x, count, &job->model, integer);
     if (step->input >= 0) {
-        opc_block_widen(job, &sink->sharp_operand, read_operand(sink, step), count, t);
-        as_operand(t, count, job->model, true);
+        bool integer_operand = read_operand(sink, step);
+        opc_block_widen(job, &sink->sharp_operand, integer_operand, count, t);
+        if (integer_operand || job->model.finite_only)
+            as_operand(t, count, &job->model, true);
     }
     opc_block_step s = block_step(sink, step), other = s;
     opc_range_block textbook;
@@ -85,7 +95,7 @@ static bool finish(opc_sink *sink)
 {
     const opc_job *job = sink->pass->job;
     const opc_case *c = job->c;
-    bool bounded = sink->pass->bounded, integer = c->integer, sharp = true;
+    bool bounded = sink->pass->bounded, integer = c->integer, fresh = sink->ranges, sharp = true;
     /* What lies past the count must not make a sharp pass give up. */
     store_words(sink->sharp.word + sink->count, words(0));
     if (bounded && !sink->ranges)
@@ -94,10 +104,10 @@ static bool finish(opc_sink *sink)
         const opc_post *step = &c->post.step[i];
         if (opc_form_of(step) != OPC_POST_NARROW) {
             if (bounded)
-                bounded_step(sink, step, integer);
+                bounded_step(sink, step, integer, fresh);
             else
                 sharp = sharp_step(sink, step, integer);
-            integer = false;
+            integer = fresh = false;
         } else if (c->dst_type != OPC_F32) {
             if (bounded)
                 opc_bounded_narrow(sink, integer);

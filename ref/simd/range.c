@@ -238,6 +238,8 @@ INLINE vrange apply2(opc_primitive f, vrange x, vrange y, const opc_model *model
 typedef struct {
     const opc_range_block *block;
     int mask;
+    bool
+        given; /* an input or a constant: one f32 value, unless it is open or the model truncates */
 } operand;
 
 INLINE vrange at(operand x, int i)
@@ -245,11 +247,71 @@ INLINE vrange at(operand x, int i)
     return load_range(x.block, i & x.mask);
 }
 
-INLINE void apply(opc_primitive f, operand x, operand y, const opc_block_step *step,
+INLINE vmask is_subnormal(vd x)
+{
+    return lt(ZERO, absolute(x)) & lt(absolute(x), doubles(FLT_MIN));
+}
+
+/*
+ * What apply2() comes to for the common primitives, while rounding is to nearest and nothing is
+ * huge, NaN or flushed. Except in a sum, y must be given. Returns how many elements it did.
+ */
+INLINE int apply_ordinary(opc_primitive f, operand x, operand y, bool flushes, int count,
+                          opc_range_block *out)
+{
+    bool adds = f == OPC_ADD || f == OPC_SUB;
+    int i = 0;
+    for (; i < count; i += DOUBLES) {
+        vrange a = at(x, i), b = at(y, i), r;
+        if (!adds && !x.given) {
+            if (f == OPC_MUL && any(is_unit(a) | is_unit(b)))
+                break;
+            a = (vrange){to_f32(a.lo), to_f32(a.hi)};
+        }
+        if (f == OPC_SUB)
+            b = negated(b);
+        vd first = adds ? add_to_odd(a.lo, b.lo) : apply_binary(f, a.lo, b.lo);
+        vd last = adds ? add_to_odd(a.hi, b.hi) : apply_binary(f, a.hi, b.lo);
+        r = (vrange){lower(first, last), higher(first, last)};
+        if (!all(lt(absolute(a.lo) + absolute(a.hi) + (absolute(b.lo) + absolute(b.hi)),
+                    doubles(0x1p60))))
+            break;
+        if (flushes && any(is_subnormal(a.lo) | is_subnormal(a.hi) | is_subnormal(b.lo) |
+                           is_subnormal(b.hi) | is_subnormal(r.lo) | is_subnormal(r.hi)))
+            break;
+        if (adds)
+            r = (vrange){to_f32(r.lo), to_f32(r.hi)};
+        else if (f == OPC_MUL)
+            r = (vrange){lower(r.lo, to_f32(r.lo)), higher(r.hi, to_f32(r.hi))};
+        store_range(out, i, r);
+    }
+    return i;
+}
+
+static int ordinary_part(opc_primitive f, operand x, operand y, const opc_block_step *step,
+                         opc_range_block *out)
+{
+    bool flushes = step->job->model.flushes;
+    int count = step->count;
+    if (step->job->model.truncates)
+        return 0;
+    if (f == OPC_MUL && x.given)
+        return apply_ordinary(OPC_MUL, y, x, flushes, count, out);
+    switch (f) {
+    case OPC_ADD: return apply_ordinary(OPC_ADD, x, y, flushes, count, out);
+    case OPC_SUB: return apply_ordinary(OPC_SUB, x, y, flushes, count, out);
+    case OPC_MUL: return y.given ? apply_ordinary(OPC_MUL, x, y, flushes, count, out) : 0;
+    case OPC_MIN: return y.given ? apply_ordinary(OPC_MIN, x, y, flushes, count, out) : 0;
+    case OPC_MAX: return y.given ? apply_ordinary(OPC_MAX, x, y, flushes, count, out) : 0;
+    default: return 0;
+    }
+}
+
+static void apply(opc_primitive f, operand x, operand y, const opc_block_step *step,
                   opc_range_block *out)
 {
     const opc_model model = step->job->model;
-    for (int i = 0, count = step->count; i < count; i += DOUBLES) {
+    for (int i = ordinary_part(f, x, y, step, out), count = step->count; i < count; i += DOUBLES) {
         store_range(out, i,
                     f < OPC_ADD ? apply1(f, at(x, i), &model, step->away)
                                 : apply2(f, at(x, i), at(y, i), &model));
@@ -266,18 +328,18 @@ static void run_code(const opc_block_step *step, const opc_range_block *x, const
     for (int i = 0; i < formula->length; i++) {
         opc_primitive f = formula->code[i].primitive;
         if (f == OPC_X || f == OPC_T) {
-            stack[++top] = (operand){f == OPC_X ? x : t, -1};
+            stack[++top] = (operand){f == OPC_X ? x : t, -1, f == OPC_T};
         } else if (f <= OPC_NUMBER) {
             top++;
             store_range(&constants[top], 0, point(doubles((float)opc_step_constant(step, i))));
-            stack[top] = (operand){&constants[top], 0};
+            stack[top] = (operand){&constants[top], 0, true};
         } else {
             assert(top >= (f >= OPC_ADD));
             operand y = stack[top];
             top -= f >= OPC_ADD;
             opc_range_block *to = i == formula->length - 1 ? out : &results[top];
-            FOR_PRIMITIVE(f, apply, stack[top], y, step, to);
-            stack[top] = (operand){to, -1};
+            apply(f, stack[top], y, step, to);
+            stack[top] = (operand){to, -1, false};
         }
     }
     assert(top == 0);

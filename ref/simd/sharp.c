@@ -13,11 +13,10 @@ bool opc_is_tame(const opc_model *model, const int32_t *word, int count)
     int32_t flushable = model->flushes ? 0x00800000 : 0;
     int32_t limit = model->finite_only ? 0x7f7fffff : 0x7f800000;
     vi largest = words(0), smallest = words(INT32_MAX);
-    for (int i = 0; i < count; i += WORDS) {
-        vi size = load_words(word + i) & INT32_MAX;
-        largest = most(largest, size);
-        smallest = least(smallest, (size - 1) & INT32_MAX);
-    }
+    for (int i = 0; i < count; i += WORDS)
+        largest = most(largest, load_words(word + i) & INT32_MAX);
+    for (int i = 0; i < count && flushable; i += WORDS)
+        smallest = least(smallest, (vi)((vu)load_words(word + i) - 1) & INT32_MAX);
     return !any_word((largest > limit) | (smallest < flushable));
 }
 
@@ -90,7 +89,8 @@ bool opc_sharp_formula(const opc_block_step *step, opc_sharp_block *x, const opc
             stack[top] = (operand){to, -1};
         }
         /* Under IEEE 754 only a signalling NaN matters, and only an input can be one. */
-        bool watched = departs || (step->job->c->drops_nan && f <= OPC_T);
+        bool input = f == OPC_T || (f == OPC_X && step->job->c->copies);
+        bool watched = departs || (input && step->job->c->drops_nan);
         if (watched && !opc_is_tame(model, stack[top].data, stack[top].mask ? count : 1))
             return false;
     }

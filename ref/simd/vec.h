@@ -89,6 +89,8 @@ INLINE void store_words(int32_t *to, vi x)
     *(unaligned *)to = x;
 }
 
+#define AHEAD 2048 /* bytes: how far before its use a stream is prefetched */
+
 /* The place may be outside the buffer. */
 INLINE void prefetch(const void *data, int64_t offset)
 {

@@ -80,8 +80,10 @@ void opc_view_init(opc_view *view, const opc_view_axis *axes, int rank, int64_t 
 INLINE void read_as(opc_type type, const void *data, int64_t index, int count, int32_t *out)
 {
     int i = 0;
-    for (; i + WORDS <= count; i += WORDS)
+    for (; i + WORDS <= count; i += WORDS) {
+        prefetch(data, (index + i) * size_of(type) + AHEAD);
         store_words(out + i, load_elements(type, data, index + i));
+    }
     if (i < count)
         store_words(out + i, load_some(type, data, index + i, count - i));
 }
@@ -160,15 +162,19 @@ INLINE void view_read_as(opc_type type, const opc_view *view, const void *data, 
                          int count, int32_t *out)
 {
     int last = view->rank - 1;
-    int64_t at[OPC_MAX_RANK] = {0}, within = 0;
-    for (int64_t advance = index; count;) {
+    int64_t at[OPC_MAX_RANK] = {0}, within = 0, base = 0;
+    for (int64_t advance = index, moved = 1; count; moved = 0) {
         advance += within;
         within = take_remainder(&advance, view->row);
-        int64_t base = 0;
-        for (int i = last; i >= 0; i--) {
-            advance += at[i];
-            at[i] = take_remainder(&advance, view->axis[i].size);
-            base += i < last ? offset_of(&view->axis[i], at[i]) : 0;
+        advance += at[last];
+        at[last] = take_remainder(&advance, view->axis[last].size);
+        if (advance || moved) {
+            base = 0;
+            for (int i = last - 1; i >= 0; i--) {
+                advance += at[i];
+                at[i] = take_remainder(&advance, view->axis[i].size);
+                base += offset_of(&view->axis[i], at[i]);
+            }
         }
         advance = read_piece(type, view, data, base, at[last], (int)within, count, out);
         out += advance;

@@ -3,6 +3,7 @@
  * its width once, and kept for the output rows that share it. Weights are not f32 values, so no
  * product here may fuse.
  */
+#include "ref/core/reference.h"
 #include "ref/ops/resample/simd.h"
 #include "ref/simd/element.h"
 #include "ref/simd/range.h"
@@ -43,6 +44,7 @@ typedef struct {
     int64_t in[3], out[3], elements;
     int64_t width, tiles;            /* of a tile, and in a row */
     int64_t rows, task_rows, shares; /* output rows: all, in a task; tasks for each tile */
+    bool direct;                     /* rows may use store_directly() */
 } plan;
 
 typedef struct {
@@ -61,18 +63,18 @@ static void make_tap(const plan *p, const workspace *w, int column, int64_t j, c
 {
     const int64_t *first = p->table->first[2] + w->first + column;
     int lanes = (int)opc_min(WORDS, w->count - column);
-    *tap = (column_tap){.base = -1};
+    *tap = (column_tap){.base = INT32_MAX};
     for (int lane = 0; lane < lanes; lane++) {
         if (first[lane] + j >= first[lane + 1])
             continue;
         const opc_tap *from = &p->table->taps[2][first[lane] + j];
-        if (tap->base < 0)
-            tap->base = opc_max(from->index - 1, 0);
+        tap->base = opc_min(tap->base, from->index);
         tap->weight[lane / DOUBLES][lane % DOUBLES] = from->weight;
         tap->most[lane / DOUBLES][lane % DOUBLES] = from->most;
         tap->live[lane] = -1;
-        tap->offset[lane] = (int32_t)(from->index - tap->base);
+        tap->offset[lane] = (int32_t)from->index;
     }
+    tap->offset = (tap->offset - (int32_t)tap->base) & tap->live;
     tap->near = are_near(tap->offset);
 }
 
@@ -129,6 +131,7 @@ INLINE void blend_columns(opc_type type, const plan *p, const workspace *w, int6
             if (!w->taps_kept)
                 make_tap(p, w, column, j, &made);
             int64_t base = start + tap->base;
+            prefetch(data, base * size_of(type) + AHEAD);
             vi x = tap->live & (tap->near && base + 2 * WORDS <= p->elements
                                     ? load_near(type, data, base, tap->offset)
                                     : load_far(type, data, base, (const int32_t *)&tap->offset));
@@ -167,9 +170,17 @@ typedef struct {
     int count;
 } addends;
 
+static void start_addends(addends *a, const row *before, const opc_tap *taps)
+{
+    a->before = before;
+    a->taps = taps;
+    a->count = 0;
+}
+
 INLINE blend add_up(const addends *a, int count, int i, bool integer)
 {
     blend b = a->before ? a->before->part[i] : (blend){0};
+#pragma GCC unroll 2
     for (int j = 0; j < count; j++) {
         blend inner = a->from[j]->part[i];
         if (!(a->taps[j].weight > 0))
@@ -186,38 +197,39 @@ static void add_into(const plan *p, const workspace *w, const addends *a, row *o
 }
 
 /* The blend of one plane of the source for output row y. The last rows are left to the caller. */
-static addends blend_plane(const plan *p, workspace *w, int64_t plane, int64_t y)
+static void blend_plane(const plan *p, workspace *w, int64_t plane, int64_t y, addends *a)
 {
     const opc_tap *end = p->table->taps[1] + p->table->first[1][y + 1];
-    addends a = {.taps = p->table->taps[1] + p->table->first[1][y]};
-    for (const opc_tap *tap = a.taps; tap < end; tap++) {
+    start_addends(a, NULL, p->table->taps[1] + p->table->first[1][y]);
+    for (const opc_tap *tap = a->taps; tap < end; tap++) {
         /* Indices rise, so the rows of one batch all stay kept. */
-        if (a.count == KEPT_ROWS || tap->index - a.taps->index >= KEPT_ROWS) {
-            add_into(p, w, &a, &w->plane);
-            a = (addends){.before = &w->plane, .taps = tap};
+        if (a->count == KEPT_ROWS || tap->index - a->taps->index >= KEPT_ROWS) {
+            add_into(p, w, a, &w->plane);
+            start_addends(a, &w->plane, tap);
         }
-        a.from[a.count++] = source_row(p, w, plane, tap->index);
+        a->from[a->count++] = source_row(p, w, plane, tap->index);
     }
-    return a;
 }
 
-static addends blend_volume(const plan *p, workspace *w, int64_t volume, int64_t z, int64_t y)
+static void blend_volume(const plan *p, workspace *w, int64_t volume, int64_t z, int64_t y,
+                         addends *a)
 {
     const opc_tap *tap = p->table->taps[0] + p->table->first[0][z];
     const opc_tap *end = p->table->taps[0] + p->table->first[0][z + 1];
-    if (end - tap == 1 && tap->weight == 1 && tap->most == 1)
-        return blend_plane(p, w, volume * p->in[0] + tap->index, y);
-    addends a = {0};
-    for (; tap < end; tap++) {
-        if (a.count) {
-            add_into(p, w, &a, &w->volume);
-            a.before = &w->volume;
-        }
-        addends plane = blend_plane(p, w, volume * p->in[0] + tap->index, y);
-        add_into(p, w, &plane, &w->plane);
-        a = (addends){a.before, {&w->plane}, tap, 1};
+    if (end - tap == 1 && tap->weight == 1 && tap->most == 1) {
+        blend_plane(p, w, volume * p->in[0] + tap->index, y, a);
+        return;
     }
-    return a;
+    for (start_addends(a, NULL, tap); tap < end; tap++) {
+        if (a->count) {
+            add_into(p, w, a, &w->volume);
+            start_addends(a, &w->volume, tap);
+        }
+        addends plane;
+        blend_plane(p, w, volume * p->in[0] + tap->index, y, &plane);
+        add_into(p, w, &plane, &w->plane);
+        a->from[a->count++] = &w->plane;
+    }
 }
 
 static const row_bound *bound_of(const plan *p, workspace *w, int64_t terms)
@@ -253,21 +265,63 @@ static void put_sums(const plan *p, const workspace *w, const addends *a, int32_
     }
 }
 
-INLINE void put_ranges(const plan *p, workspace *w, addends a, int count, int64_t terms,
+INLINE vd error_of(blend b, const row_bound *bound, int i)
+{
+    return (b.most - b.total) + b.most * bound->gamma[i] + bound->underflow[i];
+}
+
+/* From column `first` on. */
+static void put_ranges(const plan *p, workspace *w, const addends *a, int64_t terms, int first,
                        opc_bounded_block *out, int place)
 {
     const row_bound *bound = bound_of(p, w, terms);
     bool may_copy = terms == 1 && !p->job->model.flushes;
-    for (int i = 0, parts = (int)opc_ceil_div(w->count, DOUBLES); i < parts; i++) {
-        blend b = add_up(&a, count, i, false);
+    for (int i = first / DOUBLES; i * DOUBLES < w->count; i++, place += DOUBLES) {
+        blend b = add_up(a, a->count, i, false);
         vmask exact = eq(b.most, doubles(0));
         if (may_copy)
             exact |= eq(w->terms[i], doubles(1)) & eq(b.most, b.total);
-        vd error = (b.most - b.total) + b.most * bound->gamma[i] + bound->underflow[i];
-        store_doubles(out->value + place + i * DOUBLES, b.sum);
-        store_range(&out->range, place + i * DOUBLES,
-                    choose_range(exact, point(b.sum), sum_range(b.sum, b.total, error)));
+        vrange range = sum_range(b.sum, b.total, error_of(b, bound, i));
+        store_doubles(out->value + place, b.sum);
+        store_range(&out->range, place, choose_range(exact, point(b.sum), range));
     }
+}
+
+/*
+ * A row of two taps that needs nothing but rounding to f32 goes straight to the result, for as long
+ * as no end is zero, NaN or open. Returns the columns done.
+ */
+static int store_directly(const plan *p, workspace *w, const addends *a, int64_t terms,
+                          int64_t index)
+{
+    const row_bound *bound = bound_of(p, w, terms);
+    const opc_result *result = p->job->result;
+    void *expected = result->expected, *los = result->lo, *his = result->hi;
+    /* Copies, which the stores cannot seem to change. */
+    const opc_tap taps[2] = {a->taps[0], a->taps[1]};
+    const addends two = {.from = {a->from[0], a->from[1]}, .taps = taps};
+    if (!(taps[0].weight > 0 && taps[1].weight > 0))
+        return 0;
+    int column = 0;
+    for (int count = w->count; column < count; column += WORDS) {
+        vd sum[2], error[2];
+        bool ordinary = true;
+        UNROLL
+        for (int half = 0; half < 2; half++) {
+            blend b = add_up(&two, 2, column / DOUBLES + half, false);
+            sum[half] = b.sum;
+            error[half] = error_of(b, bound, column / DOUBLES + half);
+            ordinary &= all(lt(doubles(0), b.most) & lt(b.total + error[half], doubles(FLT_MAX)));
+        }
+        vf lo = narrow(sum[0] - error[0], sum[1] - error[1]);
+        vf hi = narrow(sum[0] + error[0], sum[1] + error[1]);
+        if (!ordinary || any_word(~((vf)((vi)(lo * hi) & INT32_MAX) > 0)))
+            break;
+        store_some(OPC_F32, expected, index + column, count - column, (vi)narrow(sum[0], sum[1]));
+        store_some(OPC_F32, los, index + column, count - column, (vi)lo);
+        store_some(OPC_F32, his, index + column, count - column, (vi)hi);
+    }
+    return column;
 }
 
 static void start(const void *context, void *scratch)
@@ -286,15 +340,19 @@ static void run(const void *context, int64_t task, void *scratch, opc_sink *sink
     int64_t index = task % p->shares * p->task_rows, end = opc_min(index + p->task_rows, p->rows);
     int64_t y = index % p->out[1], z = index / p->out[1] % p->out[0];
     for (int64_t volume = index / p->out[1] / p->out[0]; index < end; index++) {
-        addends a = blend_volume(p, w, volume, z, y);
+        addends a;
+        blend_volume(p, w, volume, z, y, &a);
         int64_t terms = (first[0][z + 1] - first[0][z]) * (first[1][y + 1] - first[1][y]);
-        int place = opc_sink_add(sink, index * p->out[2] + w->first, w->count);
-        if (!sink->ranges)
-            put_sums(p, w, &a, sink->sharp.word + place);
-        else if (a.count == 2)
-            put_ranges(p, w, a, 2, terms, &sink->bounded, place);
-        else
-            put_ranges(p, w, a, a.count, terms, &sink->bounded, place);
+        int64_t output = index * p->out[2] + w->first;
+        int done =
+            p->direct && a.count == 2 && !a.before ? store_directly(p, w, &a, terms, output) : 0;
+        if (done < w->count) {
+            int place = opc_sink_add(sink, output + done, w->count - done);
+            if (sink->ranges)
+                put_ranges(p, w, &a, terms, done, &sink->bounded, place);
+            else
+                put_sums(p, w, &a, sink->sharp.word + place);
+        }
         if (++y < p->out[1])
             continue;
         y = 0;
@@ -311,6 +369,8 @@ opc_status opc_run_blend(opc_pass *pass)
     opc_spatial_sizes(src, p.in);
     opc_spatial_sizes(&c->dst.shape, p.out);
     p.width = opc_round_up(opc_ceil_div(p.out[2], opc_ceil_div(p.out[2], TILE)), WORDS);
+    p.direct = !pass->job->sharp && !c->post.count && c->dst_type == OPC_F32 &&
+               !pass->job->model.truncates && !pass->job->model.finite_only;
     p.tiles = opc_ceil_div(p.out[2], p.width);
     p.rows = opc_elements(&c->dst.shape) / p.out[2];
     p.task_rows = opc_max(TASK_WORK / p.width / c->terms, 8);
