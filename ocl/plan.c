@@ -200,7 +200,10 @@ static void fill_table(const opc_plan *plan, const opc_buffer *buffer, const opc
 {
     (void)inputs;
     const opc_stage *stage = &plan->stage[buffer->detail];
-    if (stage->wide)
+    /* A driver that runs the generic program in place of a specialised one must not get by. */
+    if (plan->build != OPC_GENERIC)
+        memset(data, 0, opc_buffer_bytes(buffer));
+    else if (stage->wide)
         memcpy(data, stage->table, opc_buffer_bytes(buffer));
     else
         for (int i = 0; i < stage->table_count; i++)
@@ -245,7 +248,7 @@ static void begin_stage(opc_plan *plan, opc_type type, int dst, bool direct)
     opc_plan_arg(plan, "TYPE", type);
     opc_plan_post(plan);
     /* A driver that cannot compile vload_half, such as Clover, still runs the direct kernels. */
-    opc_plan_flavour(plan, "LOADS_F16",
+    opc_plan_flavour(plan, "HAS_F16",
                      type == OPC_F16 || plan->c->dst_type == OPC_F16 ||
                          (!direct && plan->build == OPC_GENERIC));
 }
@@ -264,10 +267,8 @@ static void plan_variant(opc_plan *plan, int dst)
 static bool plan_split(opc_plan *plan)
 {
     const opc_case *c = plan->c;
-    bool costly = opc_chain_is_transcendental(&c->post) ||
-                  (c->dst_type == OPC_F16 && !plan->variant->native_half);
-    if (!costly || plan->build != OPC_GENERIC || c->op == &opc_convert_op ||
-        plan->buffer[OPC_BUFFER_DST].elements > LARGEST_SPLIT)
+    if (!opc_chain_is_transcendental(&c->post) || plan->build != OPC_GENERIC ||
+        c->op == &opc_convert_op || plan->buffer[OPC_BUFFER_DST].elements > LARGEST_SPLIT)
         return false;
     opc_case bare = *c;
     bare.post.count = 0;

@@ -99,7 +99,7 @@ struct opc_plan {
  * A variant's stage starts with the headers in ocl/kernels/ up to output.cl, the buffers of
  * COMMON_BUFFERS, the tensor DST, TYPE, DST_TYPE, INTEGER_RESULT and the post-ops.
  *
- * Transcendental post-ops and f16 stores would multiply every variant's generic programs by four.
+ * Transcendental post-ops are slow to compile, and would double every variant's generic programs.
  * So in a small generic case that has them, the variant sees a case with no post-ops and an output
  * of f32 or s32, and a second stage, convert's direct kernel, finishes the work.
  */

@@ -73,7 +73,6 @@ void opc_plan_post(opc_plan *plan)
     opc_plan_arg(plan, "ROUND_AWAY", c->round == OPC_AWAY);
     opc_plan_arg(plan, "WRAPS", c->overflow == OPC_WRAP);
     opc_plan_flavour(plan, "TRANSCENDENTAL", opc_chain_is_transcendental(&c->post));
-    opc_plan_flavour(plan, "STORES_F16", c->dst_type == OPC_F16);
-    (c->dst_type == OPC_F16 ? opc_plan_flavour : opc_plan_arg)(plan, "DST_TYPE", c->dst_type);
+    opc_plan_arg(plan, "DST_TYPE", c->dst_type);
     opc_plan_buffer(plan, (opc_buffer){"operands", OPC_F32, end, .fill = fill_operands});
 }

@@ -29,7 +29,7 @@ static bool is_group_too_large(const opc_cl_device *device, const opc_launch *la
     return allowed && group > allowed;
 }
 
-/* `events` is NULL, or takes one for each launch. */
+/* `events` takes one for each launch. */
 static opc_cl_status enqueue(const opc_cl_device *device, cl_command_queue queue,
                              const opc_plan *plan, const opc_program *const *programs,
                              cl_event *events, opc_cl_trouble *trouble)
@@ -40,8 +40,7 @@ static opc_cl_status enqueue(const opc_cl_device *device, cl_command_queue queue
             cl_kernel kernel = programs[s]->kernel[i];
             OPC_CL_TRY(set_buffers(device, &plan->stage[s], kernel, trouble));
             cl_int error = clEnqueueNDRangeKernel(queue, kernel, (cl_uint)launch->dimensions, NULL,
-                                                  launch->global, launch->local, 0, NULL,
-                                                  events ? events++ : NULL);
+                                                  launch->global, launch->local, 0, NULL, events++);
             if ((error == CL_INVALID_WORK_GROUP_SIZE || error == CL_OUT_OF_RESOURCES) &&
                 is_group_too_large(device, launch, kernel, trouble))
                 return OPC_CL_SKIPPED;
@@ -60,6 +59,15 @@ static opc_cl_status settled(opc_cl_device *device, opc_cl_status status)
     return status;
 }
 
+/* A launch can fail while every call succeeds: only its event says so. */
+static opc_cl_status check_event(cl_event event, opc_cl_trouble *trouble)
+{
+    cl_int state = CL_COMPLETE;
+    OPC_CL_CALL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                NULL);
+    return opc_cl_check(state < 0 ? state : CL_SUCCESS, "the launch's event", trouble);
+}
+
 opc_cl_status opc_cl_run(opc_cl_device *device, const opc_cl_task *task, const opc_inputs *inputs,
                          const opc_result *result, opc_cl_output *output, opc_cl_trouble *trouble)
 {
@@ -69,8 +77,16 @@ opc_cl_status opc_cl_run(opc_cl_device *device, const opc_cl_task *task, const o
     output->sub_groups = plan.sub_groups;
     OPC_CL_TRY(opc_cl_programs(device, &plan, programs, trouble));
     OPC_CL_TRY(settled(device, opc_cl_send(device, &plan, inputs, result, trouble)));
-    OPC_CL_TRY(settled(device, enqueue(device, device->queue, &plan, programs, NULL, trouble)));
-    return settled(device, opc_cl_receive(device, &plan, inputs, result, output, trouble));
+    cl_event events[MOST_EVENTS] = {0};
+    opc_cl_status status = enqueue(device, device->queue, &plan, programs, events, trouble);
+    if (status == OPC_CL_DONE)
+        status = opc_cl_receive(device, &plan, inputs, result, output, trouble);
+    for (int i = 0; i < MOST_EVENTS && events[i]; i++) {
+        if (status == OPC_CL_DONE)
+            status = check_event(events[i], trouble);
+        clReleaseEvent(events[i]);
+    }
+    return settled(device, status);
 }
 
 static opc_cl_status start_timing(opc_cl_device *device, opc_cl_trouble *trouble)

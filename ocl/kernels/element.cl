@@ -68,7 +68,7 @@ STATIC floatv to_floats(intv value, bool integer)
 STATIC int load_value(int type, global const uchar *p, index_t at)
 {
     switch (type) {
-#if LOADS_F16
+#if HAS_F16
     case F16: return as_int(vload_half(0, (global const half *)p + at));
 #endif
     case BF16: return as_int((uint)((global const ushort *)p)[at] << 16);
@@ -78,11 +78,11 @@ STATIC int load_value(int type, global const uchar *p, index_t at)
     }
 }
 
-/* An integer keeps its low bits. Only a program that needs it holds the f16 store. */
+/* An integer keeps its low bits. */
 STATIC void store_value(int type, global uchar *p, index_t at, int value)
 {
     switch (type) {
-#if STORES_F16
+#if HAS_F16
     case F16: vstore_half_rte(as_float(value), 0, (global half *)p + at); break;
 #endif
     case BF16: ((global ushort *)p)[at] = ROUND_TO_BF16(as_uint(value)) >> 16; break;
@@ -100,7 +100,7 @@ STATIC bool keeps_halves(floatv x)
 }
 #endif
 
-#if LOADS_F16
+#if HAS_F16
 STATIC floatv load_halves(global const uchar *p, index_t at)
 {
 #if NATIVE_HALF
@@ -110,9 +110,7 @@ STATIC floatv load_halves(global const uchar *p, index_t at)
 #endif
     return VLOAD_HALF(0, (global const half *)p + at);
 }
-#endif
 
-#if STORES_F16
 STATIC void store_halves(global uchar *p, index_t at, floatv x)
 {
 #if NATIVE_HALF
@@ -129,7 +127,7 @@ STATIC void store_halves(global uchar *p, index_t at, floatv x)
 STATIC intv load_vector(int type, global const uchar *p, index_t at)
 {
     switch (type) {
-#if LOADS_F16
+#if HAS_F16
     case F16: return AS(int, load_halves(p, at));
 #endif
     case BF16: return AS(int, CONVERT(uint, READ(ushort, p, at)) << 16);
@@ -142,7 +140,7 @@ STATIC intv load_vector(int type, global const uchar *p, index_t at)
 STATIC void store_vector(int type, global uchar *p, index_t at, intv value)
 {
     switch (type) {
-#if STORES_F16
+#if HAS_F16
     case F16: store_halves(p, at, AS(float, value)); break;
 #endif
     case BF16: WRITE(ushort, CONVERT(ushort, ROUND_TO_BF16(AS(uint, value)) >> 16), p, at); break;

@@ -58,13 +58,14 @@ STATIC floatv apply_transcendental(int kind, floatv x, float a)
 
 STATIC floatv narrow_floats(ARGS, floatv x)
 {
-#if STORES_F16 /* and so DST_TYPE is f16 */
-    ushort halves[WIDTH];
-    PASTE(V(vstore_half), _rte)(x, 0, (half *)halves);
-    return V(vload_half)(0, (const half *)halves);
-#else
-    return DST_TYPE == BF16 ? AS(float, ROUND_TO_BF16(AS(uint, x))) : x;
+#if HAS_F16
+    if (DST_TYPE == F16) {
+        ushort halves[WIDTH];
+        PASTE(V(vstore_half), _rte)(x, 0, (half *)halves);
+        return V(vload_half)(0, (const half *)halves);
+    }
 #endif
+    return DST_TYPE == BF16 ? AS(float, ROUND_TO_BF16(AS(uint, x))) : x;
 }
 
 STATIC floatv apply_step(ARGS, int kind, floatv x, floatv t, float a, float b)

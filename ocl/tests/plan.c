@@ -78,6 +78,20 @@ START_TEST(generic_cases_share_a_program_and_specialised_ones_do_not)
 }
 END_TEST
 
+START_TEST(a_specialised_task_gives_a_stale_generic_program_no_arguments)
+{
+    for (int build = 0; build < OPC_BUILDS; build++) {
+        const opc_plan *plan = plan_of("convert src=7", "direct", (opc_build)build, &roomy);
+        const opc_buffer *buffer = &plan->buffer[plan->stage->buffer[0]];
+        int32_t table[OPC_COUNT(plan->stage->table)], any = 0;
+        buffer->fill(plan, buffer, NULL, table);
+        for (int i = 0; i < buffer->elements; i++)
+            any |= table[i];
+        ck_assert_int_eq(any != 0, build == OPC_GENERIC);
+    }
+}
+END_TEST
+
 START_TEST(a_costly_generic_chain_runs_in_converts_program)
 {
     const char *line = "resample src=1x2x5 dst=1x2x7 post=tanh";
@@ -170,6 +184,7 @@ OPC_TESTS(plan)
 {
     tcase_add_loop_test(tests, each_variant_plans_its_example_and_names_its_kernels, 0, OPC_OPS);
     tcase_add_test(tests, generic_cases_share_a_program_and_specialised_ones_do_not);
+    tcase_add_test(tests, a_specialised_task_gives_a_stale_generic_program_no_arguments);
     tcase_add_test(tests, a_costly_generic_chain_runs_in_converts_program);
     tcase_add_test(tests, indices_are_wide_only_where_they_must_be);
     tcase_add_test(tests, what_a_device_lacks_is_a_skip_with_a_reason);

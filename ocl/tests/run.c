@@ -172,7 +172,8 @@ START_TEST(the_reproducer_runs_two_stages_into_a_blocked_half_output)
     opc_cl_device *device = open_pocl("-DQUOTED=\"?\"", NULL);
     trial t;
     opc_test_case(
-        &t.c, "broadcast src=3x1 dst=5x3x2 dst_type=f16 dst_layout=n4c32 post=scale:1e-4,sum:1");
+        &t.c,
+        "broadcast src=3x1 dst=5x3x2 dst_type=f16 dst_layout=n4c32 post=tanh,scale:1e-4,sum:1");
     begin(&t, device, "direct", OPC_GENERIC, NULL);
     ck_assert_int_eq(reproduce(&t, device, "PASS"), 0);
     ck_assert_refused(opc_cl_write_reproducer(device, &t.task, &t.inputs, t.result, "no/such"),
