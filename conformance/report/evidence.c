@@ -68,9 +68,9 @@ static void note_built_ins(describer *d, const char *formula)
     while (formula && *formula) {
         int length = (int)strspn(formula, "abcdefghijklmnopqrstuvwxyz0123456789");
         if (!strncmp(formula, "sin(", 4) || !strncmp(formula, "cos(", 4))
-            note(d, OPC_FEATURE_KEY, "the function sin or cos");
+            note(d, OPC_FEATURE_FUNCTION, "the function sin or cos");
         else if (length && formula[length] == '(')
-            note(d, OPC_FEATURE_KEY, "the function %.*s", length, formula);
+            note(d, OPC_FEATURE_FUNCTION, "the function %.*s", length, formula);
         formula += length ? length : 1;
     }
 }
@@ -93,7 +93,7 @@ static void note_keys(describer *d, const opc_case *c)
     }
     for (int i = 0; i < c->post.count; i++) {
         const opc_post_info *post = &opc_posts[c->post.step[i].kind];
-        note(d, OPC_FEATURE_KEY, "post-op %s", post->name);
+        note(d, OPC_FEATURE_POST, "post-op %s", post->name);
         note_built_ins(d, post->formula);
         note_built_ins(d, post->textbook);
     }

@@ -10,7 +10,9 @@
 typedef enum {
     OPC_FEATURE_TERMS, /* the sums are at least so long */
     OPC_FEATURE_PLACE, /* the op or the variant */
-    OPC_FEATURE_KEY,   /* a build, a key's value or a post-op */
+    OPC_FEATURE_KEY,   /* a build or a key's value */
+    OPC_FEATURE_POST,
+    OPC_FEATURE_FUNCTION, /* that a post-op calls */
     OPC_FEATURE_CLASS,
     OPC_FEATURE_SIZE, /* the output is at least so large */
 } opc_feature_kind;

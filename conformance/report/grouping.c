@@ -240,6 +240,25 @@ static bool names_a_cause(const inquiry *q, const opc_features *rule)
     return false;
 }
 
+static bool blames_a_step(const inquiry *q, const opc_features *rule)
+{
+    for (int f = 0; f < OPC_FEATURES; f++)
+        if (opc_has_feature(rule, f) && (q->evidence->feature_kind[f] == OPC_FEATURE_POST ||
+                                         q->evidence->feature_kind[f] == OPC_FEATURE_FUNCTION))
+            return true;
+    return false;
+}
+
+static opc_features shared_functions(const inquiry *q, const opc_group *a, const opc_group *b)
+{
+    opc_features shared = {0};
+    for (int f = 0; f < OPC_FEATURES; f++)
+        if (q->evidence->feature_kind[f] == OPC_FEATURE_FUNCTION &&
+            opc_has_feature(&a->common, f) && opc_has_feature(&b->common, f))
+            opc_toggle_feature(&shared, f);
+    return shared;
+}
+
 /* Whether two groups are one, and then under which rule. */
 static bool find_link(const inquiry *q, const opc_group *a, const opc_group *b, opc_features shared,
                       opc_features *rule)
@@ -247,6 +266,9 @@ static bool find_link(const inquiry *q, const opc_group *a, const opc_group *b, 
     for (int w = 0; w < OPC_COUNT(rule->word); w++)
         rule->word[w] = (a->rule.word[w] | b->rule.word[w]) & shared.word[w];
     if (!is_empty(rule) || (a->long_sums && b->long_sums))
+        return true;
+    *rule = shared_functions(q, a, b);
+    if (!is_empty(rule) && blames_a_step(q, &a->rule) && blames_a_step(q, &b->rule))
         return true;
     /* The later group is what a narrower form of its own rule left behind. */
     *rule = b->rule;

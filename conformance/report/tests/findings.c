@@ -49,11 +49,19 @@ static bool rounding_away(const opc_case *c, const opc_check *check)
     return c->round == OPC_AWAY && opc_check_key(check->id, "", "", "") % 4;
 }
 
+static bool tanh_of_infinity(const opc_case *c, const opc_check *check)
+{
+    (void)check;
+    return c->op == &opc_convert_op && c->fill == OPC_SPECIAL && strstr(c->line, "tanh fill");
+}
+
 static const fault scenarios[][2] = {
     {{loop_limit, "wrong value", "terms or more"}, {half_store, "SIGABRT", "in every op"}},
     {{loop_limit, "wrong value", "terms or more"}, {half_store, "wrong value", "f16"}},
     {{grouped_conv, "wrong value", "groups"}, {blocked_conv, "wrong value", "c16"}},
     {{any_broadcast, "wrong value", "in broadcast"}, {rounding_away, "wrong value", "round=away"}},
+    {{tanh_of_infinity, "wrong value", "the function tanh"},
+     {grouped_conv, "wrong value", "groups"}},
 };
 
 typedef struct {
