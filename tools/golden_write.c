@@ -98,5 +98,5 @@ int opc_golden_verify_command(const opc_golden_request *request, const opc_selec
         return opc_refuse();
     printf("%s: %" PRId64 " of %" PRId64 " cases hold what opcert computes\n", request->dir,
            p.total - p.wrong, p.total);
-    return p.wrong ? OPC_EXIT_FAIL : OPC_EXIT_PASS;
+    return p.wrong ? OPC_EXIT_FAIL : p.total ? OPC_EXIT_PASS : OPC_EXIT_UNTESTED;
 }

@@ -228,6 +228,7 @@ class Damage(GoldenTest):
             self.replace({**tensors, name: (dtype, shape, bytes([raw[0] ^ 1]) + raw[1:])})
             self.assertIn(cause, self.opcert("golden", "verify", "data", status=1).stdout)
         self.replace(tensors)
+        self.opcert("golden", "verify", "data", "--shard", "2/2", status=77)
         self.opcert("golden", "verify", "data")
 
 
