@@ -44,6 +44,7 @@ extern const struct argp opc_selection_argp;
 
 /* The same for --max-memory alone, whose input is a double. */
 extern const struct argp opc_memory_argp;
+double opc_default_memory(void);
 
 /* The same for DEVICES and --timeout, whose input is a zeroed opc_fleet_options. */
 extern const struct argp opc_fleet_argp;

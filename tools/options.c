@@ -48,11 +48,16 @@ static double parse_bytes(struct argp_state *state, const char *text)
     return bytes;
 }
 
+double opc_default_memory(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
+}
+
 static error_t parse_memory(int key, char *text, struct argp_state *state)
 {
     double *bytes = state->input;
     if (key == ARGP_KEY_INIT)
-        *bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
+        *bytes = opc_default_memory();
     else if (key == 0x100)
         *bytes = parse_bytes(state, text);
     else

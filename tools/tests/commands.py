@@ -83,6 +83,11 @@ class Host(ProgramTest):
         seed = int(re.search(r"Soaking with seed (\d+)", done.stdout)[1])
         self.assertEqual(json.loads((self.dir / "out/run.json").read_text())["seed"], seed)
 
+    def test_a_level_skips_what_a_lower_memory_limit_excludes_and_is_then_filtered(self):
+        self.opcert("run", "--device", "cpu", "--max-memory", "1K", "--out", "out")
+        self.assertEqual({result["status"] for result in self.results("out")}, {"pass", "skip"})
+        self.assertIs(json.loads((self.dir / "out/run.json").read_text())["filtered"], True)
+
     def test_bench_prints_an_object_a_line(self):
         done = self.opcert("bench", "--json", "--device", "cpu", "convert src=9", "convert src=8")
         lines = [json.loads(line) for line in done.stdout.splitlines()]
