@@ -60,3 +60,5 @@ ref_simd_tests_simd_check_SOURCES = \
 	ref/simd/tests/same_bits.c \
 	ref/simd/tests/skip.c
 ref_simd_tests_simd_check_LDADD = $(TEST_LIBS)
+
+EXTRA_DIST += tools/check-neon

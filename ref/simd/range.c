@@ -161,7 +161,8 @@ INLINE vd add_to_odd(vd a, vd b)
     if (!any(inexact))
         return sum;
     /* Truncating toward zero, and then setting the lowest bit, leaves an odd sum as it was. */
-    vl toward = (vl)choose(lt(ZERO, error) ^ lt(ZERO, sum), (vd)((vl)sum - 1), sum);
+    typedef uint64_t bits __attribute__((vector_size(VECTOR_BYTES)));
+    vl toward = (vl)choose(lt(ZERO, error) ^ lt(ZERO, sum), (vd)((bits)sum - 1), sum);
     return choose(inexact, (vd)(toward | 1), sum);
 }
 

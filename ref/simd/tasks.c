@@ -23,13 +23,11 @@ static bool run_share(opc_pass *pass, const opc_tasks *tasks, _Atomic int64_t *n
 opc_status opc_run_tasks(opc_pass *pass, const opc_tasks *tasks)
 {
     _Atomic int64_t next = 0;
+    if (tasks->count == 1 || tasks->work <= OPC_THREAD_WORK)
+        return run_share(pass, tasks, &next) ? OPC_OK : opc_no_memory();
     bool done = false; /* any one thread that gets its memory runs all the tasks that are left */
-    if (tasks->count > 1 && tasks->work > OPC_THREAD_WORK) {
 #pragma omp parallel reduction(|| : done)
-        done = run_share(pass, tasks, &next);
-    } else {
-        done = run_share(pass, tasks, &next);
-    }
+    done = run_share(pass, tasks, &next);
     return done ? OPC_OK : opc_no_memory();
 }
 

@@ -19,9 +19,9 @@ typedef struct {
 
 /* Short inner axes are folded into a table of offsets, so that whole vectors can be read. */
 typedef struct {
-    int rank; /* after merging and folding */
     opc_view_axis axis[OPC_MAX_RANK];
     int64_t elements; /* of the input */
+    int rank;         /* after merging and folding */
     int row;          /* elements of the folded axes */
     int rows;         /* positions of the last axis that the table covers; 0 if there is none */
     bool wraps;       /* the table runs past that axis's period */

@@ -10,36 +10,32 @@ INLINE vi accumulate(arithmetic kind, vi sum, vi x, vi mask, vi weight)
     switch (kind) {
     case OF_DOUBLES: return (vi)add_product((vd)sum, (vd)x, (vd)weight);
     case OF_BYTES: return add_dot(sum, x, weight);
-    case OF_BYTES_QUICKLY: return quick_add_dot(sum, x, weight);
     case OF_BITS: return (vi)((vu)sum + (vu)popcount((x ^ weight) & mask));
+    case OF_BYTES_QUICKLY: return quick_add_dot(sum, x, weight);
     default: return (vi)((vu)sum + (vu)quick_popcount((x ^ weight) & mask));
     }
 }
 
+#define FOR_ROWS \
+    UNROLL       \
+    for (int r = 0; r < rows; r++)
+#define FOR_VECTORS \
+    UNROLL          \
+    for (int v = 0; v < width; v++)
+#define FOR_TILE(statement) FOR_ROWS FOR_VECTORS statement
+
 /* Each arithmetic keeps its sums in its own type, or the compiler moves them between registers. */
-#define MULTIPLY(vector, lane, repeated)                                                  \
-    do {                                                                                  \
-        const lane *weights = (const lane *)t->weights + row * STEPS;                     \
-        vector sum[ROWS][WIDTH];                                                          \
-        UNROLL                                                                            \
-        for (int r = 0; r < rows; r++)                                                    \
-            UNROLL                                                                        \
-        for (int v = 0; v < width; v++)                                                   \
-            sum[r][v] = t->adds ? (vector)sums[r * pitch + v] : (vector){0};              \
-        for (int64_t k = 0, steps = t->steps; k < steps; k++) {                           \
-            UNROLL                                                                        \
-            for (int r = 0; r < rows; r++)                                                \
-                UNROLL                                                                    \
-            for (int v = 0; v < width; v++)                                               \
-                sum[r][v] = (vector)accumulate(kind, (vi)sum[r][v], panel[v * PITCH + k], \
-                                               masks[v * PITCH + k],                      \
-                                               (vi)repeated(weights[r * STEPS + k]));     \
-        }                                                                                 \
-        UNROLL                                                                            \
-        for (int r = 0; r < rows; r++)                                                    \
-            UNROLL                                                                        \
-        for (int v = 0; v < width; v++)                                                   \
-            sums[r * pitch + v] = (vi)sum[r][v];                                          \
+#define MULTIPLY(vector, lane, repeated)                                                       \
+    do {                                                                                       \
+        const lane *weights = (const lane *)t->weights + row * STEPS;                          \
+        vector sum[ROWS][WIDTH];                                                               \
+        FOR_TILE(sum[r][v] = t->adds ? (vector)sums[r * pitch + v] : (vector){0});             \
+        for (int64_t k = 0, steps = t->steps; k < steps; k++) {                                \
+            FOR_TILE(sum[r][v] = (vector)accumulate(kind, (vi)sum[r][v], panel[v * PITCH + k], \
+                                                    masks[v * PITCH + k],                      \
+                                                    (vi)repeated(weights[r * STEPS + k])));    \
+        }                                                                                      \
+        FOR_TILE(sums[r * pitch + v] = (vi)sum[r][v]);                                         \
     } while (0)
 
 INLINE void multiply_part(arithmetic kind, const opc_tile *t, int row, int rows, int first,
