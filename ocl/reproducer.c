@@ -8,7 +8,10 @@
 
 #include "ocl/device.h"
 
-static const char *const program_names[OPC_MAX_STAGES] = {"kernel", "post"};
+static const char *program_name(int stage)
+{
+    return stage ? "post" : "kernel";
+}
 
 typedef struct {
     FILE *out;
@@ -122,7 +125,7 @@ static opc_status describe_stages(FILE *out, const opc_cl_device *device, const 
         char *options = opc_cl_build_options(device, &plan->stage[s], plan->build);
         if (!options)
             return opc_no_memory();
-        fprintf(out, "    {\"%s.cl\"", program_names[s]);
+        fprintf(out, "    {\"%s.cl\"", program_name(s));
         write_string(out, ", ", options, "},\n");
         free(options);
     }
@@ -202,7 +205,7 @@ opc_status opc_cl_write_reproducer(opc_cl_device *device, const opc_cl_task *tas
 
     file f;
     for (int s = 0; s < plan.stage_count; s++) {
-        OPC_TRY(open_file(&f, dir, program_names[s], ".cl"));
+        OPC_TRY(open_file(&f, dir, program_name(s), ".cl"));
         opc_write_program(f.out, &plan.stage[s], plan.build, &device->files);
         OPC_TRY(close_file(&f));
     }
