@@ -143,15 +143,25 @@ static json_t *after_second_try(opc_runner *runner, opc_outcome second)
     return reply;
 }
 
+/*
+ * After an error the device may be lost, and after a stray write the worker's own memory. A
+ * specialised program that fails may never have linked, which can crash its driver much later.
+ */
+static bool may_have_damaged(const opc_runner *runner, const opc_check *check)
+{
+    if (runner->stage == OPC_BUILDING || !opc_is_failure(check->status))
+        return false;
+    return check->status == OPC_ERROR || runner->target.build != OPC_GENERIC ||
+           (check->cause && !strcmp(check->cause, opc_fault_name(OPC_OUT_OF_BOUNDS)));
+}
+
 static void take_reply(opc_runner *runner, json_t *reply, const opc_check *check)
 {
     if (runner->verdict) {
         finish(runner, json_incref(runner->verdict));
         return;
     }
-    /* After an error the device may be lost, and after a stray write the worker's own memory. */
-    bool tainted = (check->status == OPC_ERROR && runner->stage != OPC_BUILDING) ||
-                   (check->cause && !strcmp(check->cause, opc_fault_name(OPC_OUT_OF_BOUNDS)));
+    bool tainted = may_have_damaged(runner, check);
     if (runner->first_failure) {
         finish(runner, after_second_try(runner, check->status));
     } else if (check->status == OPC_FAIL && !json_object_get(runner->request, "given")) {
