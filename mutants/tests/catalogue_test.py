@@ -58,4 +58,4 @@ class RunnerTest(ProgramTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(buffer=True)
