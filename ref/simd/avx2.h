@@ -111,6 +111,11 @@ INLINE __m128i low_halves(vi x)
     return _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
 }
 
+INLINE void store_past_cache(void *to, vi x)
+{
+    _mm256_stream_si256(to, (__m256i)x);
+}
+
 INLINE void store_8(void *to, vi x)
 {
     __m128i halves = low_halves(x & 0xff);

@@ -121,6 +121,11 @@ INLINE vi load_u16(const void *from)
     return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from));
 }
 
+INLINE void store_past_cache(void *to, vi x)
+{
+    _mm512_stream_si512(to, (__m512i)x);
+}
+
 INLINE void store_8(void *to, vi x)
 {
     _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)x));

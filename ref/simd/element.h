@@ -89,6 +89,19 @@ INLINE void store_some(opc_type type, void *data, int64_t index, int64_t count, 
         store_bytes(place, count * size_of(type), some);
 }
 
+/*
+ * The same for a result. One that is too large for the cache goes straight to memory, which saves
+ * reading each line first; opc_run_tasks() ends with the fence that this needs.
+ */
+INLINE void store_result(opc_type type, bool large, void *data, int64_t index, int64_t count,
+                         vi bits)
+{
+    if (large && size_of(type) == 4 && count >= WORDS && index % WORDS == 0)
+        store_past_cache((int32_t *)data + index, bits);
+    else
+        store_some(type, data, index, count, bits);
+}
+
 /* Whether load_near() can serve these offsets. */
 INLINE bool are_near(vi offsets)
 {

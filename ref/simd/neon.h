@@ -106,6 +106,11 @@ INLINE vi load_u16(const void *from)
     return (vi)vmovl_u16(vld1_u16(from));
 }
 
+INLINE void store_past_cache(void *to, vi x)
+{
+    memcpy(to, &x, sizeof x);
+}
+
 INLINE void store_8(void *to, vi x)
 {
     int16x4_t halves = vmovn_s32(x);

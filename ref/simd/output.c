@@ -65,15 +65,16 @@ INLINE void sharp_store_as(opc_type type, opc_sink *sink, rules r, vi *nans)
 {
     void *expected = sink->pass->job->result->expected;
     const int32_t *word = sink->sharp.word;
+    bool large = sink->pass->large;
     for (int s = 0; s < sink->spans; s++) {
         opc_span span = sink->span[s];
         int i = 0;
         for (; i + WORDS <= span.count; i += WORDS)
-            store_some(type, expected, span.index + i, WORDS,
-                       sharp_bits(type, load_words(word + i), r, nans));
+            store_result(type, large, expected, span.index + i, WORDS,
+                         sharp_bits(type, load_words(word + i), r, nans));
         if (i < span.count)
-            store_some(type, expected, span.index + i, span.count - i,
-                       sharp_bits(type, load_words(word + i), r, nans));
+            store_result(type, large, expected, span.index + i, span.count - i,
+                         sharp_bits(type, load_words(word + i), r, nans));
         word += span.count;
     }
 }
@@ -194,13 +195,16 @@ INLINE void bounded_store_as(opc_type type, opc_sink *sink, rules r)
 {
     const opc_result *result = sink->pass->job->result;
     void *expected = result->expected, *lo = result->lo, *hi = result->hi;
+    bool large = sink->pass->large;
     for (int s = 0, place = 0; s < sink->spans; s++) {
         opc_span span = sink->span[s];
         for (int i = 0; i < span.count; i += WORDS) {
             answers a = answers_at(type, &sink->bounded, place + i, r);
-            store_some(type, expected, span.index + i, span.count - i, a.value);
-            store_some(type, lo, span.index + i, span.count - i, encode_end(type, a.lo, a.value));
-            store_some(type, hi, span.index + i, span.count - i, encode_end(type, a.hi, a.value));
+            store_result(type, large, expected, span.index + i, span.count - i, a.value);
+            store_result(type, large, lo, span.index + i, span.count - i,
+                         encode_end(type, a.lo, a.value));
+            store_result(type, large, hi, span.index + i, span.count - i,
+                         encode_end(type, a.hi, a.value));
         }
         place += span.count;
     }

@@ -49,7 +49,7 @@ static opc_status run(const opc_job *job)
 #undef OPC_OP
     };
     opc_result *result = job->result;
-    opc_pass pass = {.job = job};
+    opc_pass pass = {.job = job, .large = opc_bytes(&job->c->dst) >= 16 << 20};
     if (job->c->post.count)
         view_channels(&pass);
     if (may_be_sharp(job)) {

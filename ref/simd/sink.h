@@ -26,6 +26,7 @@
 typedef struct {
     const opc_job *job;
     bool bounded;
+    bool large; /* see store_result() */
     atomic_bool gave_up;
     opc_view channels; /* reads an operand of the scope `channel` */
 } opc_pass;

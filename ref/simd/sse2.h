@@ -112,6 +112,11 @@ INLINE vi load_u16(const void *from)
     return (vi)_mm_unpacklo_epi16(_mm_loadu_si64(from), _mm_setzero_si128());
 }
 
+INLINE void store_past_cache(void *to, vi x)
+{
+    _mm_stream_si128(to, (__m128i)x);
+}
+
 INLINE void store_8(void *to, vi x)
 {
     __m128i halves = _mm_packs_epi32((__m128i)(x & 0xff), _mm_setzero_si128());

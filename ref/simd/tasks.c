@@ -17,6 +17,8 @@ static bool run_share(opc_pass *pass, const opc_tasks *tasks, _Atomic int64_t *n
         tasks->run(tasks->context, task, sink + 1, sink);
     opc_sink_flush(sink);
     free(sink);
+    if (pass->large)
+        atomic_thread_fence(memory_order_seq_cst);
     return true;
 }
 

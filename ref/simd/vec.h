@@ -13,6 +13,7 @@
  *   load_bytes store_bytes           the first `count`; a store takes fewer than a whole vector
  *   byte_signs                       the top bit of each byte, the first one lowest
  *   store_8 store_16                 the low bits of each word
+ *   store_past_cache                 a whole aligned vector, without reading its cache line
  *   from_half to_half                f16 bits and f32 values; a NaN stays some NaN
  *   any_word least most              on signed words
  *   lookup                           words of two vectors, by indices below 2 * WORDS
@@ -89,12 +90,13 @@ INLINE void store_words(int32_t *to, vi x)
     *(unaligned *)to = x;
 }
 
-#define AHEAD 2048 /* bytes: how far before its use a stream is prefetched */
+#define AHEAD 8192 /* bytes: how far before its use a stream is prefetched */
 
 /* The place may be outside the buffer. */
 INLINE void prefetch(const void *data, int64_t offset)
 {
-    __builtin_prefetch((const void *)((uintptr_t)data + (uintptr_t)offset)); // NOLINT(*-int-to-ptr)
+    const void *place = (const void *)((uintptr_t)data + (uintptr_t)offset); // NOLINT(*-int-to-ptr)
+    __builtin_prefetch(place, 0, 2); /* into the second level, which has more misses in flight */
 }
 
 /* `mask` is a comparison of words. */
