@@ -8,7 +8,7 @@ dist_man_MANS = tools/opcert.1
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = tools/completion/opcert
 
-EXTRA_DIST += tools/bootstrap tools/tests/harness.py
+EXTRA_DIST += tools/bootstrap tools/known-faults tools/tests/harness.py
 PROGRAM_TESTS += tools/tests/commands.py
 if HAVE_OPENCL
 PROGRAM_TESTS += tools/tests/drivers.py tools/tests/survival.py

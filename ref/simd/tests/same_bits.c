@@ -99,6 +99,8 @@ END_TEST
 
 /* Sizes past what the random cases reach: chunks, windows, tiles, tables and threads. */
 static const char *const large[] = {
+    "broadcast src=1021 dst=4201x1021", /* these two are stored past the cache */
+    "convert src=4200001 type=s8 dst_type=f32 post=linear:0.3:0.7",
     "conv src=2x30x13x13 weights=44x30x3x3 pad=1 bias=1 post=add:channel,relu",
     "conv src=1x130x3 weights=270x130x1 type=f16 fill=special",
     "conv src=1x6x80x80 weights=6x1x3x3 groups=6 pad=1 fill=wide",
