@@ -58,19 +58,21 @@ static opc_status compare(opc_subject *subject, const opc_result *result, const 
             opc_text_add(reason, "a sampled element differs from the scalar code's");
         return OPC_OK;
     }
-    opc_result *best = NULL;
-    if (!tier)
-        OPC_TRY(opc_compute(c, &subject->inputs, &result->model, opc_best_tier(), &best));
-    else if (!subject->reference)
-        OPC_TRY(opc_compute(c, &subject->inputs, &result->model, NULL, &subject->reference));
-    const opc_result *scalar = tier ? subject->reference : result, *simd = tier ? result : best;
+    opc_result *other = tier ? subject->reference : NULL;
+    if (!other)
+        OPC_TRY(opc_compute(c, &subject->inputs, &result->model, tier ? NULL : opc_best_tier(),
+                            &other));
+    const opc_result *scalar = tier ? other : result, *simd = tier ? result : other;
     int64_t index = opc_result_difference(scalar, simd);
     if (index >= 0) {
         opc_text_add(reason, "the references differ, first at dense position %" PRId64, index);
         add_answer(reason, "scalar", scalar, index);
         add_answer(reason, "SIMD", simd, index);
     }
-    opc_result_free(best);
+    if (tier)
+        subject->reference = other; /* for the next tier */
+    else
+        opc_result_free(other);
     return OPC_OK;
 }
 
