@@ -173,7 +173,10 @@ static void copy(void *buffer)
     }
 }
 
-/* Bytes read and written, with lo and hi where a result has them. */
+/*
+ * Bytes read and written, with lo and hi where a result has them. The copy is timed beside each
+ * line, since a shared machine's bandwidth drifts.
+ */
 static void stream_section(void)
 {
     static const char *const lines[] = {
@@ -191,8 +194,6 @@ static void stream_section(void)
         "resample_bwd src=4x256x112x112 dst=4x256x56x56 mode=linear",
     };
     void *buffer = allocate(2 * COPY_BYTES);
-    double peer = 2 * (double)COPY_BYTES / median_seconds(copy, buffer);
-    free(buffer);
     for (int i = 0; i < OPC_COUNT(lines); i++) {
         opc_case c;
         MUST(opc_case_read(lines[i], &c));
@@ -201,9 +202,11 @@ static void stream_section(void)
         for (int input = 0; input < c.inputs; input++)
             bytes += (double)opc_bytes(&c.input[input]);
         double ours = bytes / median_seconds(compute, &s);
+        double peer = 2 * (double)COPY_BYTES / median_seconds(copy, buffer);
         report(ours / peer, 0.5, "memcpy", ours * 1e-9, "GB/s", lines[i]);
         release(&s);
     }
+    free(buffer);
 }
 
 static void fill(void *context)

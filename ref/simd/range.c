@@ -153,19 +153,6 @@ INLINE vrange apply1(opc_primitive f, vrange x, const opc_model *model, bool awa
     return open_where(open | is_open(x), function_of(f, x, model, away));
 }
 
-INLINE vd add_to_odd(vd a, vd b)
-{
-    vd sum = a + b, b_part = sum - a;
-    vd error = (a - (sum - b_part)) + (b - b_part);
-    vmask inexact = lt(ZERO, absolute(error));
-    if (!any(inexact))
-        return sum;
-    /* Truncating toward zero, and then setting the lowest bit, leaves an odd sum as it was. */
-    typedef uint64_t bits __attribute__((vector_size(VECTOR_BYTES)));
-    vl toward = (vl)choose(lt(ZERO, error) ^ lt(ZERO, sum), (vd)((bits)sum - 1), sum);
-    return choose(inexact, (vd)(toward | 1), sum);
-}
-
 INLINE vrange added(vrange x, vrange y, const opc_model *model)
 {
     vrange sum = span(add_to_odd(x.lo, y.lo), add_to_odd(x.hi, y.hi));

@@ -74,6 +74,19 @@ INLINE vrange fusable(vrange r, const opc_model *model)
     return hull(r, rounded(r, model));
 }
 
+INLINE vd add_to_odd(vd a, vd b)
+{
+    vd sum = a + b, b_part = sum - a;
+    vd error = (a - (sum - b_part)) + (b - b_part);
+    vmask inexact = lt(doubles(0), absolute(error));
+    if (!any(inexact))
+        return sum;
+    /* Truncating toward zero, and then setting the lowest bit, leaves an odd sum as it was. */
+    typedef uint64_t bits __attribute__((vector_size(VECTOR_BYTES)));
+    vl toward = (vl)choose(lt(doubles(0), error) ^ lt(doubles(0), sum), (vd)((bits)sum - 1), sum);
+    return choose(inexact, (vd)(toward | 1), sum);
+}
+
 /* opc_sum_range(). */
 INLINE vrange sum_range(vd sum, vd total, vd error)
 {

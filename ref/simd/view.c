@@ -117,6 +117,23 @@ INLINE void gather(opc_type type, const opc_view *view, const void *data, int64_
     }
 }
 
+/* Along an axis whose step is 0 or 1, through as many periods as it takes. */
+INLINE void read_run(opc_type type, const opc_view_axis *axis, const void *data, int64_t base,
+                     int64_t at, int count, int32_t *out)
+{
+    if (!axis->step) {
+        repeat(type, data, base, count, out);
+        return;
+    }
+    int64_t period = axis->period;
+    for (int64_t phase = at < period ? at : at % period; count; phase = 0) {
+        int part = (int)opc_min(count, period - phase);
+        read_as(type, data, base + phase, part, out);
+        out += part;
+        count -= part;
+    }
+}
+
 /* Reads from position `at` of the last axis and `within` its row. Returns how many it read. */
 INLINE int read_piece(opc_type type, const opc_view *view, const void *data, int64_t base,
                       int64_t at, int within, int count, int32_t *out)
@@ -124,6 +141,11 @@ INLINE int read_piece(opc_type type, const opc_view *view, const void *data, int
     const opc_view_axis *axis = &view->axis[view->rank - 1];
     int64_t rows = axis->size - at;
     const int32_t *table = view->table + within;
+    if (!view->rows && !axis->map) {
+        count = (int)opc_min(count, rows);
+        read_run(type, axis, data, base, at, count, out);
+        return count;
+    }
     if (axis->map && view->rows) {
         base += axis->step * axis->map[at];
         rows = 1;
@@ -136,16 +158,11 @@ INLINE int read_piece(opc_type type, const opc_view *view, const void *data, int
             rows = opc_min(rows, view->rows - phase);
         } else {
             base += phase * axis->step;
-            rows = opc_min(opc_min(rows, axis->period - phase), view->rows ? view->rows : rows);
+            rows = opc_min(opc_min(rows, axis->period - phase), view->rows);
         }
     }
     count = (int)opc_min(count, rows * view->row - within);
-    if (view->rows || axis->map)
-        gather(type, view, data, base, table, count, out);
-    else if (axis->step)
-        read_as(type, data, base, count, out);
-    else
-        repeat(type, data, base, count, out);
+    gather(type, view, data, base, table, count, out);
     return count;
 }
 

@@ -104,8 +104,54 @@ static void fold_sharp(const void *views, opc_span span, opc_sink *sink)
     }
 }
 
+/*
+ * What "x + A * t" comes to while rounding is to nearest and nothing is flushed. The product may
+ * fuse with the sum or be rounded first. Returns false if a product is huge or NaN.
+ */
+INLINE bool add_weighted(const opc_sharp_block *t, double coeff, bool first, bool last, int count,
+                         opc_bounded_block *x)
+{
+    vmask ordinary = eq(doubles(0), doubles(0));
+    for (int i = 0; i < count; i += WORDS) {
+        UNROLL
+        for (int half = 0; half < 2; half++) {
+            int place = i + half * DOUBLES;
+            vd value = coeff * widen((vf)load_words(t->word + i), half);
+            vrange r = {lower(value, to_f32(value)), higher(value, to_f32(value))};
+            ordinary &= lt(absolute(value), doubles(0x1p60));
+            if (!first) {
+                vrange before = load_range(&x->range, place);
+                vd lo = add_to_odd(before.lo, r.lo), hi = add_to_odd(before.hi, r.hi);
+                r = (vrange){to_f32(lower(lo, hi)), to_f32(higher(lo, hi))};
+                value += load_doubles(x->value + place);
+            }
+            store_doubles(x->value + place, value);
+            store_range(&x->range, place, last ? hull(r, point(to_f32(value))) : r);
+        }
+    }
+    return all(ordinary);
+}
+
+static bool fold_ordinary_sum(const void *views, opc_span span, opc_sink *sink)
+{
+    const opc_job *job = sink->pass->job;
+    const opc_eltwise_params *p = opc_eltwise_of(job->c);
+    const opc_sharp_block *t = &sink->sharp_operand;
+    bool ordinary = p->mode == OPC_MODE_SUM && !job->model.truncates && !job->model.flushes;
+    for (int input = 0; input < p->src.count && ordinary; input++) {
+        double coeff = opc_eltwise_coeff(p, input);
+        read_source(views, input, span, job, &sink->sharp_operand);
+        ordinary = input ? add_weighted(t, coeff, false, input == p->src.count - 1, span.count,
+                                        &sink->bounded)
+                         : add_weighted(t, coeff, true, false, span.count, &sink->bounded);
+    }
+    return ordinary;
+}
+
 static void fold_bounded(const void *views, opc_span span, opc_sink *sink)
 {
+    if (fold_ordinary_sum(views, span, sink))
+        return;
     const opc_job *job = sink->pass->job;
     opc_bounded_block *x = &sink->bounded;
     for (int input = 0; input < opc_eltwise_of(job->c)->src.count; input++) {

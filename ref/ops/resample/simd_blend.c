@@ -45,6 +45,7 @@ typedef struct {
     int64_t width, tiles;            /* of a tile, and in a row */
     int64_t rows, task_rows, shares; /* output rows: all, in a task; tasks for each tile */
     bool direct;                     /* rows may use store_directly() */
+    bool large;                      /* see store_result() */
 } plan;
 
 typedef struct {
@@ -317,9 +318,10 @@ static int store_directly(const plan *p, workspace *w, const addends *a, int64_t
         vf hi = narrow(sum[0] + error[0], sum[1] + error[1]);
         if (!ordinary || any_word(~((vf)((vi)(lo * hi) & INT32_MAX) > 0)))
             break;
-        store_some(OPC_F32, expected, index + column, count - column, (vi)narrow(sum[0], sum[1]));
-        store_some(OPC_F32, los, index + column, count - column, (vi)lo);
-        store_some(OPC_F32, his, index + column, count - column, (vi)hi);
+        store_result(OPC_F32, p->large, expected, index + column, count - column,
+                     (vi)narrow(sum[0], sum[1]));
+        store_result(OPC_F32, p->large, los, index + column, count - column, (vi)lo);
+        store_result(OPC_F32, p->large, his, index + column, count - column, (vi)hi);
     }
     return column;
 }
@@ -371,6 +373,7 @@ opc_status opc_run_blend(opc_pass *pass)
     p.width = opc_round_up(opc_ceil_div(p.out[2], opc_ceil_div(p.out[2], TILE)), WORDS);
     p.direct = !pass->job->sharp && !c->post.count && c->dst_type == OPC_F32 &&
                !pass->job->model.truncates && !pass->job->model.finite_only;
+    p.large = pass->large;
     p.tiles = opc_ceil_div(p.out[2], p.width);
     p.rows = opc_elements(&c->dst.shape) / p.out[2];
     p.task_rows = opc_max(TASK_WORK / p.width / c->terms, 8);

@@ -88,6 +88,21 @@ START_TEST(each_post_op_agrees)
 }
 END_TEST
 
+/* A reciprocal after the sum shows the sign of an end that is zero. */
+START_TEST(weighted_sums_agree)
+{
+    static const char *const fills[] = {"uniform", "wide", "sparse", "exact", "special", "binades"};
+    static const char *const coeffs[] = {"0.3,0.7,1", "1,1,1", "-1,1e-42,-3", "0,-1,1e20"};
+    for (int i = 0; i < 2 * OPC_COUNT(fills); i++) {
+        opc_case c;
+        opc_test_case(&c, "eltwise src=9x1031,9x1031,1031 coeffs=%s fill=%s %s", coeffs[_i],
+                      fills[i / 2], i % 2 ? "post=pow:-1" : "");
+        check_tiers(&c, (opc_model){0}, 1);
+        check_tiers(&c, (opc_model){.finite_only = true}, 1);
+    }
+}
+END_TEST
+
 START_TEST(every_16_bit_value_converts_alike)
 {
     opc_case c;
@@ -99,8 +114,10 @@ END_TEST
 
 /* Sizes past what the random cases reach: chunks, windows, tiles, tables and threads. */
 static const char *const large[] = {
-    "broadcast src=1021 dst=4201x1021", /* these two are stored past the cache */
+    "broadcast src=1021 dst=4201x1021", /* these three are stored past the cache */
     "convert src=4200001 type=s8 dst_type=f32 post=linear:0.3:0.7",
+    "resample src=1x1x700x1000 dst=1x1x2100x2004 mode=linear",
+    "broadcast src=5x1x53 dst=5x90x160",
     "conv src=2x30x13x13 weights=44x30x3x3 pad=1 bias=1 post=add:channel,relu",
     "conv src=1x130x3 weights=270x130x1 type=f16 fill=special",
     "conv src=1x6x80x80 weights=6x1x3x3 groups=6 pad=1 fill=wide",
@@ -160,6 +177,7 @@ OPC_TESTS(same_bits)
 {
     tcase_add_loop_test(tests, random_cases_agree, 0, OPC_OPS);
     tcase_add_loop_test(tests, each_post_op_agrees, 0, opc_post_count);
+    tcase_add_loop_test(tests, weighted_sums_agree, 0, 4);
     tcase_add_loop_test(tests, every_16_bit_value_converts_alike, 0, 2 * OPC_TYPES);
     tcase_add_loop_test(tests, large_cases_agree_with_any_thread_count, 0, OPC_COUNT(large));
     tcase_add_test(tests, a_result_computed_again_keeps_no_old_bounds);
