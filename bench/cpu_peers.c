@@ -1,7 +1,7 @@
 /*
  * Times the best SIMD tier beside oneDNN, the scalar code and memcpy, on the same threads.
  *
- *     cpu_peers [-v] [conv] [binary] [stream] [host]
+ *     cpu_peers [-v] [conv] [binary] [stream] [host] [fills]
  *
  * With no section named it runs them all; -v adds each layer. A time is a median after a warm-up,
  * and counts only once the scalar code has confirmed a sample of the result.
@@ -273,6 +273,23 @@ static void host_section(void)
     }
 }
 
+static void fills_section(void)
+{
+    static const char *const fills[] = {"exact", "wide", "special", "sparse", "ties", "binades"};
+    omp_set_num_threads(1);
+    for (int i = 0; i < 2 * OPC_COUNT(fills); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "convert src=1000000 type=%s fill=%s", i % 2 ? "s8" : "f32",
+                 fills[i / 2]);
+        opc_case c;
+        MUST(opc_case_read(text, &c));
+        subject s = subject_of(&c, OPC_STRICT);
+        double rate = (double)opc_bytes(&c.input[0]) / median_seconds(fill, &s) * 1e-9;
+        report(rate, 1, "1 GB/s", rate, "GB/s", c.line);
+        release(&s);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -281,7 +298,8 @@ int main(int argc, char **argv)
     } sections[] = {{"conv", conv_section},
                     {"binary", binary_section},
                     {"stream", stream_section},
-                    {"host", host_section}};
+                    {"host", host_section},
+                    {"fills", fills_section}};
     unsigned chosen = 0;
     for (int i = 1; i < argc; i++) {
         int j = 0;
@@ -292,7 +310,7 @@ int main(int argc, char **argv)
         else if (!strcmp(argv[i], "-v"))
             verbose = true;
         else
-            error(2, 0, "'%s' is not -v, conv, binary, stream or host", argv[i]);
+            error(2, 0, "'%s' is not -v, conv, binary, stream, host or fills", argv[i]);
     }
     printf("%s on %d threads, oneDNN %s\n%8s %-9s %6s %15s %-7s %s\n",
            opc_best_tier() ? opc_best_tier()->name : "scalar", omp_get_max_threads(),
