@@ -97,6 +97,8 @@ static void unescape(char *name)
     }
 }
 
+#define SEPARATORS ",;\t"
+
 /* Whether a field, which a comment or more fields may follow, is this word. */
 static bool field_is(const char *field, const char *word)
 {
@@ -104,7 +106,7 @@ static bool field_is(const char *field, const char *word)
     if (strncasecmp(field, word, strlen(word)) != 0)
         return false;
     field += strlen(word);
-    return strchr(",#", field[strspn(field, " \t\"")]);
+    return strchr(SEPARATORS "#", field[strspn(field, " \"")]);
 }
 
 static bool is_id(const char *id)
@@ -130,21 +132,26 @@ static opc_status add_named(opc_baseline *baseline, char *name, int allows)
     return add_entry(baseline, id, device, variant, build, allows);
 }
 
+/* A device's name may hold separators, so the status is the last field that names one. */
 static opc_status add_listed(opc_baseline *baseline, char *line)
 {
-    const char *last = strrchr(line, ',');
-    if (!last)
-        return opc_fail("'%s' is not of the form name,Status", line);
-    if (field_is(line, "name") && field_is(strchr(line, ',') + 1, "status"))
-        return OPC_OK;
-    for (char *comma = line + strlen(line); (comma = memrchr(line, ',', (size_t)(comma - line)));) {
-        for (int i = 0; i < OPC_COUNT(statuses); i++) {
-            if (field_is(comma + 1, statuses[i].name)) {
-                *comma = '\0';
-                return add_named(baseline, unwrap(line), statuses[i].allows);
+    const char *last = NULL;
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        char *end = line + strlen(line);
+        while ((end = memrchr(line, *separator, (size_t)(end - line)))) {
+            last = last ? last : end;
+            if (field_is(line, "name") && field_is(end + 1, "status"))
+                return OPC_OK;
+            for (int i = 0; i < OPC_COUNT(statuses); i++) {
+                if (field_is(end + 1, statuses[i].name)) {
+                    *end = '\0';
+                    return add_named(baseline, unwrap(line), statuses[i].allows);
+                }
             }
         }
     }
+    if (!last)
+        return opc_fail("'%s' is not of the form name,Status", line);
     return opc_fail("unknown status '%s'; use Pass, Fail, Crash, Timeout, Error, Flake or Skip",
                     last + 1);
 }
@@ -155,7 +162,7 @@ static opc_status add_line(void *context, char *line, int64_t number)
     opc_baseline *baseline = reader->context;
     if (baseline->is_results || *line == '{')
         return opc_check_read_line(reader, line, number);
-    return line[strspn(line, ", \t")] ? add_listed(baseline, line) : OPC_OK;
+    return line[strspn(line, SEPARATORS " ")] ? add_listed(baseline, line) : OPC_OK;
 }
 
 /* A list may also name a driver, by any whole words that "PLATFORM DRIVER_VERSION" starts with. */

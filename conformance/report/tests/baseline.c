@@ -24,6 +24,9 @@ static const struct {
     {"", "/direct/generic@GPU (LLVM 14.0.6, 256 bits),Crash # since Monday, sadly\n", "--c----"},
     {"\"", "@gpu (LLVM 15.0.6, 256 bits)\",\"Error\"\n,\n", "----e--"},
     {"", "@llvm,Fail,0.25\n", "-f--e--"},
+    {"Name\tStatus\n", "@gpu (LLVM 15.0.6, 256 bits)\tCrash\t0.25\n\t\n", "--c----"},
+    {"name;status\n", "@gpu (LLVM 15.0.6, 256 bits);Crash;0,25\n;\n", "--c----"},
+    {"", ",\tCrash\t# rare; skip\n", "--c----"},
     {"", "@test platform 1.10,Fail\n", "-f--e--"},
     {"", "@Test Platform,Fail\n", "-f--e--"},
     {"", "@Test Platform 1.1,Fail\n", "p-----s"},
@@ -72,7 +75,7 @@ START_TEST(a_bad_list_is_refused_with_its_line)
 {
     static const char *const bad[][2] = {
         {"conv-0123456789ab,Broken", "unknown status 'Broken'"},
-        {"conv-0123456789ab;Fail", "name,Status"},
+        {"conv-0123456789ab Fail", "name,Status"},
         {"conv-0123,Fail", "not a case's id"},
         {"conv-ba9876543210,Crash", "another status"},
     };
