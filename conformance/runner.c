@@ -76,6 +76,20 @@ static opc_status start_worker(opc_runner *runner)
     return OPC_OK;
 }
 
+/*
+ * Two specialised programs of one case never share a worker: a driver that ran the first in place
+ * of the second would pass. A generic one cannot stand in, as it finds its arguments zeroed.
+ */
+static bool can_serve(const opc_runner *runner, const opc_case *c, const opc_target *target)
+{
+    if (!runner->process.pid || runner->served >= CHECKS_PER_WORKER)
+        return false;
+    if (target->build != OPC_GENERIC && !strcmp(runner->specialised, c->id))
+        return false;
+    return runner->loaded == target->device ||
+           (!runner->loaded->library && !target->device->library);
+}
+
 opc_status opc_runner_begin(opc_runner *runner, const opc_case *c, const opc_target *target,
                             json_t *extra)
 {
@@ -91,9 +105,9 @@ opc_status opc_runner_begin(opc_runner *runner, const opc_case *c, const opc_tar
         json_object_update(runner->request, extra);
     json_decref(extra);
 
-    bool serves = runner->process.pid && runner->served < CHECKS_PER_WORKER &&
-                  (runner->loaded == target->device ||
-                   (!runner->loaded->library && !target->device->library));
+    bool serves = can_serve(runner, c, target);
+    if (target->build != OPC_GENERIC)
+        memcpy(runner->specialised, c->id, sizeof c->id);
     if (serves) {
         send_request(runner);
         return OPC_OK;

@@ -25,6 +25,7 @@ typedef struct {
     opc_process process;
     const opc_device *loaded; /* what the process serves */
     int64_t served;
+    char specialised[sizeof((opc_case *)0)->id]; /* the case of the last specialised check */
     opc_stage stage;
     double timeout, deadline;
     opc_target target;

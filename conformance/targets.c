@@ -2,12 +2,6 @@
 
 #include <assert.h>
 
-/*
- * A case's two specialised programs never follow each other: a driver that ran the first in place
- * of the second would pass. The generic one cannot stand in, as it finds its arguments zeroed.
- */
-static const opc_build order[OPC_BUILDS] = {OPC_SPECIALISED, OPC_GENERIC, OPC_UNOPTIMISED};
-
 static void add(opc_targets *targets, opc_target target)
 {
     assert(targets->count < OPC_COUNT(targets->item));
@@ -34,9 +28,9 @@ void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,
         if ((options->variant && strcasecmp(options->variant, (*variant)->name) != 0) ||
             !opc_device_runs(device, *variant, c))
             continue;
-        for (int i = 0; i < OPC_BUILDS; i++)
-            if (is_built(options, *variant, sample, order[i]))
-                add(targets, (opc_target){device, *variant, order[i]});
+        for (opc_build build = OPC_GENERIC; build < OPC_BUILDS; build++)
+            if (is_built(options, *variant, sample, build))
+                add(targets, (opc_target){device, *variant, build});
     }
 }
 

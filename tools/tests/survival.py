@@ -83,6 +83,14 @@ class Survival(ProgramTest):
                 self.assert_costs(4, status, words)
                 self.assertEqual((self.dir / "builds").read_text().count(" aimed "), 1)
 
+    def test_specialised_programs_of_one_case_never_share_a_worker(self):
+        log = self.dir / "builds"
+        args = ["run", COPIES[0], "--icd", LAYER, "--build", "specialised", "--jobs", 1]
+        self.opcert(*args, env={"OPCERT_FAULT_LOG": str(log)})
+        workers = [line.split()[0] for line in log.read_text().splitlines()]
+        self.assertEqual(len(workers), 2)  # direct and vector
+        self.assertNotEqual(*workers)
+
     def test_a_wrong_answer_that_repeats_is_a_failure(self):
         self.opcert(*RUN, env=self.fault("lost_launch"), status=1)
         self.assert_costs(4, "fail", "never written")
