@@ -7,13 +7,16 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -ffp-contract=off -fno-math-errno
 	-fvisibility=hidden -pthread $(OPENMP_CFLAGS)
 
 # Every layer of the program, each before those that it uses.
-SUITE_LIBS = conformance/libconformance.a ocl/libocl.a datasets/libdatasets.a ref/libref.la \
-	$(JANSSON_LIBS) $(OPENCL_LIBS)
+SUITE_LIBS = libsuite.a datasets/libdatasets.a ref/libref.la $(JANSSON_LIBS) $(OPENCL_LIBS)
 # The same for a unit test: it brings main().
 TEST_LIBS = ref/tests/libsupport.a $(SUITE_LIBS) $(CHECK_LIBS)
 
 bin_PROGRAMS =
-noinst_LIBRARIES =
+# conformance/ declares what a provider of kernels and a device must offer, and ocl/ defines it.
+noinst_LIBRARIES = libsuite.a
+libsuite_a_SOURCES =
+# Compiled into the program as text. Base names must be unique.
+EMBEDDED_FILES =
 noinst_LTLIBRARIES =
 check_LIBRARIES =
 check_LTLIBRARIES =
@@ -36,11 +39,10 @@ include ref/tests/Makefile.am
 include datasets/Makefile.am
 include ocl/Makefile.am
 include conformance/Makefile.am
-include conformance/cases/Makefile.am
-include conformance/report/Makefile.am
-include crosscheck/Makefile.am
-include mutants/Makefile.am
-include bench/Makefile.am
+include ref/ops/Makefile.am
+include evidence/crosscheck/Makefile.am
+include evidence/mutants/Makefile.am
+include evidence/bench/Makefile.am
 
 if HAVE_CHECK
 check_PROGRAMS = $(UNIT_TESTS)

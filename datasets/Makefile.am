@@ -22,8 +22,6 @@ datasets_libdatasets_a_SOURCES = \
 	datasets/safetensors.h \
 	datasets/source.h
 
-opcert_SOURCES += tools/golden.c tools/golden.h tools/golden_compare.c tools/golden_write.c
-
 EXTRA_DIST += datasets/SHA256SUMS datasets/cases datasets/curated datasets/examples/judge.c \
 	datasets/examples/pytorch.py
 

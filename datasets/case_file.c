@@ -2,7 +2,7 @@
 #include "datasets/source.h"
 
 typedef struct {
-    opc_case_sink sink;
+    opc_case_visitor visit;
     void *context;
 } reader;
 
@@ -19,10 +19,10 @@ static opc_status take_line(void *context, char *line, int64_t number)
                             (int)(at - line), line);
     opc_case c;
     OPC_TRY(opc_case_read(line, &c));
-    return r->sink(r->context, &c);
+    return r->visit(r->context, &c);
 }
 
-opc_status opc_read_case_file(const char *path, opc_case_sink sink, void *context)
+opc_status opc_read_case_file(const char *path, opc_case_visitor visit, void *context)
 {
-    return opc_read_lines(path, take_line, &(reader){sink, context});
+    return opc_read_lines(path, take_line, &(reader){visit, context});
 }

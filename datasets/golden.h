@@ -9,7 +9,7 @@
 extern const char *const opc_profile_names[];
 
 /* Reads the manifest, checks each file's hash, and passes on each case. */
-opc_status opc_golden_cases(const char *dir, opc_case_sink sink, void *context);
+opc_status opc_golden_cases(const char *dir, opc_case_visitor visit, void *context);
 
 opc_status opc_golden_profile(const char *dir, opc_profile *profile);
 
@@ -30,7 +30,7 @@ typedef struct {
     double manifest; /* its part of each */
 } opc_golden_size;
 
-/* A sink that adds each case to an opc_golden_size. Refuses more cases than a manifest holds. */
+/* A visit that adds each case to an opc_golden_size. Refuses more cases than a manifest holds. */
 opc_status opc_golden_measure(void *size, const opc_case *c);
 
 typedef struct opc_golden_writer opc_golden_writer;

@@ -37,7 +37,7 @@ static char *trimmed(char *line)
     return line;
 }
 
-static opc_status read_stream(FILE *file, const char *name, opc_line_sink sink, void *context)
+static opc_status read_stream(FILE *file, const char *name, opc_line_visitor visit, void *context)
 {
     char *buffer = malloc(OPC_MAX_TEXT_LINE + 1);
     opc_status status = buffer ? OPC_OK : opc_no_memory();
@@ -46,7 +46,7 @@ static opc_status read_stream(FILE *file, const char *name, opc_line_sink sink, 
         if (status == OPC_OK) {
             char *line = trimmed(buffer);
             if (*line && *line != '#')
-                status = sink(context, line, number);
+                status = visit(context, line, number);
         }
         if (status != OPC_OK)
             opc_set_error("%s:%" PRId64 ": %s", name, number, opc_error());
@@ -55,14 +55,14 @@ static opc_status read_stream(FILE *file, const char *name, opc_line_sink sink, 
     return status;
 }
 
-opc_status opc_read_lines(const char *path, opc_line_sink sink, void *context)
+opc_status opc_read_lines(const char *path, opc_line_visitor visit, void *context)
 {
     if (!strcmp(path, "-"))
-        return read_stream(stdin, "standard input", sink, context);
+        return read_stream(stdin, "standard input", visit, context);
     FILE *file = fopen(path, "re");
     if (!file)
         return opc_fail("%s: %s", path, strerror(errno));
-    opc_status status = read_stream(file, path, sink, context);
+    opc_status status = read_stream(file, path, visit, context);
     fclose(file);
     return status;
 }

@@ -11,7 +11,7 @@
 
 /* Once `status` is not OPC_OK, further layers are ignored. */
 typedef struct {
-    opc_case_sink sink;
+    opc_case_visitor visit;
     void *context;
     opc_status status;
     int count;
@@ -35,7 +35,7 @@ static void layer(network *net, const char *format, ...)
             return;
     if (net->count < MAX_LAYERS)
         memcpy(net->seen[net->count++], c.id, sizeof c.id);
-    net->status = net->sink(net->context, &c);
+    net->status = net->visit(net->context, &c);
 }
 
 static void conv(network *net, int size, int in, int out, int kernel, int stride, const char *post)
@@ -137,13 +137,13 @@ const char *const opc_networks[] = {"resnet50", "mobilenetv2", "binary_resnet18"
                                     "fpn",      "unet3d",      NULL};
 static void (*const builders[])(network *) = {resnet50, mobilenetv2, binary_resnet18, fpn, unet3d};
 
-opc_status opc_network_cases(const char *name, opc_case_sink sink, void *context)
+opc_status opc_network_cases(const char *name, opc_case_visitor visit, void *context)
 {
     char buffer[128];
     opc_text names = opc_text_over(buffer, sizeof buffer);
     for (int i = 0; i < OPC_COUNT(builders); i++) {
         if (!strcasecmp(name, opc_networks[i])) {
-            network net = {.sink = sink, .context = context};
+            network net = {.visit = visit, .context = context};
             builders[i](&net);
             return net.status;
         }

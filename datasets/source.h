@@ -7,20 +7,21 @@
 #include "ref/core/case.h"
 
 /* Takes each case in turn. Any status but OPC_OK stops the source, which returns it. */
-typedef opc_status (*opc_case_sink)(void *context, const opc_case *c);
+typedef opc_status (*opc_case_visitor)(void *context, const opc_case *c);
 
 /* A case line a line, with # comments. "-" is standard input. Errors name the file and line. */
-opc_status opc_read_case_file(const char *path, opc_case_sink sink, void *context);
+opc_status opc_read_case_file(const char *path, opc_case_visitor visit, void *context);
 
 /* oneDNN's conv and resampling problem files. What no case line can express is an error. */
-opc_status opc_read_benchdnn(const char *path, opc_case_sink sink, void *context);
+opc_status opc_read_benchdnn(const char *path, opc_case_visitor visit, void *context);
 
 /* The same, but unless `skipped` is NULL, such a problem is named there and the rest go on. */
-opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_sink sink, void *context);
+opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_visitor visit,
+                               void *context);
 
 /* The names that opc_network_cases() takes, ended by NULL. */
 extern const char *const opc_networks[];
 
-opc_status opc_network_cases(const char *name, opc_case_sink sink, void *context);
+opc_status opc_network_cases(const char *name, opc_case_visitor visit, void *context);
 
 #endif

@@ -1,66 +1,39 @@
-noinst_LIBRARIES += ocl/libocl.a
-ocl_libocl_a_SOURCES = \
-	ocl/ops/broadcast/launch.c \
-	ocl/ops/convert/launch.c \
-	ocl/ops/eltwise/launch.c \
-	ocl/ops/resample/launch.c \
-	ocl/ops/resample/launch.h \
-	ocl/ops/resample_bwd/launch.c \
-	ocl/plan.c \
-	ocl/plan.h \
-	ocl/post.c \
-	ocl/post.h \
-	ocl/run.h \
-	ocl/source.c \
-	ocl/source.h \
-	ocl/variant.c \
-	ocl/variant.h \
-	ocl/view.h \
-	ocl/walk.c \
-	ocl/walk.h
-nodist_ocl_libocl_a_SOURCES = ocl/embedded.c
+libsuite_a_SOURCES += \
+	ocl/planner/index_map.h \
+	ocl/planner/planner.c \
+	ocl/planner/planner.h \
+	ocl/planner/post.c \
+	ocl/planner/post.h \
+	ocl/planner/source.c \
+	ocl/planner/walk.c \
+	ocl/planner/walk.h
+nodist_libsuite_a_SOURCES = ocl/embedded.c
 
 if HAVE_OPENCL
-ocl_libocl_a_SOURCES += \
-	ocl/buffers.c \
-	ocl/device.c \
-	ocl/device.h \
-	ocl/error.c \
-	ocl/program.c \
-	ocl/reproducer.c \
-	ocl/run.c
+libsuite_a_SOURCES += \
+	ocl/device/describe.c \
+	ocl/device/device.c \
+	ocl/device/device.h \
+	ocl/device/error.c \
+	ocl/device/memory.c \
+	ocl/device/program.c \
+	ocl/device/run.c
 endif
 
-# Compiled into the program as text. Base names must be unique.
-EMBEDDED_FILES = \
+EMBEDDED_FILES += \
 	ocl/kernels/base.cl \
 	ocl/kernels/copy_vector.cl \
 	ocl/kernels/element.cl \
 	ocl/kernels/output.cl \
 	ocl/kernels/post.cl \
 	ocl/kernels/sub_group.cl \
-	ocl/kernels/walk.cl \
-	ocl/ops/broadcast/broadcast_direct.cl \
-	ocl/ops/convert/convert_direct.cl \
-	ocl/ops/eltwise/eltwise_blocked.cl \
-	ocl/ops/eltwise/eltwise_direct.cl \
-	ocl/ops/eltwise/eltwise_fold.cl \
-	ocl/ops/eltwise/eltwise_vector.cl \
-	ocl/ops/resample/resample_direct.cl \
-	ocl/ops/resample/resample_taps.cl \
-	ocl/ops/resample/resample_vector.cl \
-	ocl/ops/resample_bwd/resample_bwd_direct.cl \
-	ocl/ops/resample_bwd/resample_bwd_gather.cl \
-	ocl/ops/resample_bwd/resample_bwd_vector.cl \
-	ocl/repro.c.in
+	ocl/kernels/walk.cl
 
-include ocl/ops/binary_conv/Makefile.am
-include ocl/ops/conv/Makefile.am
-include ocl/tests/Makefile.am
-
-EXTRA_DIST += ocl/embed.awk $(EMBEDDED_FILES)
+EXTRA_DIST += ocl/planner/embed.awk $(EMBEDDED_FILES)
 CLEANFILES += ocl/embedded.c
 
-ocl/embedded.c: ocl/embed.awk $(EMBEDDED_FILES) Makefile
+ocl/embedded.c: ocl/planner/embed.awk $(EMBEDDED_FILES) Makefile
 	$(AM_V_GEN)$(MKDIR_P) ocl && \
-	(cd $(srcdir) && $(AWK) -f ocl/embed.awk $(EMBEDDED_FILES)) >$@.tmp && mv $@.tmp $@
+	(cd $(srcdir) && $(AWK) -f ocl/planner/embed.awk $(EMBEDDED_FILES)) >$@.tmp && mv $@.tmp $@
+
+include ocl/tests/Makefile.am

@@ -4,12 +4,14 @@ AM_CFLAGS += -fno-strict-aliasing
 # The program links the whole convenience library; the installed one shows only opcert.h's names.
 noinst_LTLIBRARIES += ref/libref.la
 ref_libref_la_SOURCES = \
-	ref/api.c \
+	ref/api/api.c \
 	ref/core/base.c \
 	ref/core/base.h \
 	ref/core/case.c \
 	ref/core/case.h \
 	ref/core/case_line.c \
+	ref/core/contraction.c \
+	ref/core/contraction.h \
 	ref/core/fill.c \
 	ref/core/fill.h \
 	ref/core/formula.c \
@@ -22,6 +24,7 @@ ref_libref_la_SOURCES = \
 	ref/core/layout.h \
 	ref/core/op.c \
 	ref/core/op.h \
+	ref/core/op_list.h \
 	ref/core/poison.c \
 	ref/core/poison.h \
 	ref/core/post.c \
@@ -39,29 +42,10 @@ ref_libref_la_SOURCES = \
 	ref/core/tensor.h \
 	ref/core/text.c \
 	ref/core/text.h \
+	ref/core/tier.h \
 	ref/core/ties.c \
 	ref/core/type.c \
-	ref/core/type.h \
-	ref/ops/binary_conv/binary_conv.c \
-	ref/ops/binary_conv/binary_conv.h \
-	ref/ops/binary_conv/scalar.c \
-	ref/ops/broadcast/broadcast.c \
-	ref/ops/broadcast/broadcast.h \
-	ref/ops/broadcast/scalar.c \
-	ref/ops/conv/conv.c \
-	ref/ops/conv/conv.h \
-	ref/ops/conv/geometry.c \
-	ref/ops/conv/scalar.c \
-	ref/ops/convert/convert.c \
-	ref/ops/eltwise/eltwise.c \
-	ref/ops/eltwise/eltwise.h \
-	ref/ops/eltwise/scalar.c \
-	ref/ops/list.h \
-	ref/ops/resample/resample.c \
-	ref/ops/resample/resample.h \
-	ref/ops/resample/scalar.c \
-	ref/ops/resample/taps.c \
-	ref/ops/resample_bwd/resample_bwd.c
+	ref/core/type.h
 ref_libref_la_LIBADD = ref/simd/libsimd.la $(SLEEF_LIBS) $(NETTLE_LIBS) -lm
 
 lib_LTLIBRARIES = libopcert.la

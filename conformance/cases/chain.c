@@ -38,7 +38,7 @@ const opc_activation opc_activations[] = {
     {0},
 };
 
-/* Random operands are never equal, so eq and ne are left to a class of eltwise. */
+/* Random operands are never equal, so eq and ne are left to ops' own classes. */
 static const char *const tensor_steps[] = {"add", "sub", "mul", "div", "prelu", "min",
                                            "max", "lt",  "le",  "gt",  "ge"};
 enum { FIRST_FACTOR = 2, FIRST_EXTREME = 5, FIRST_COMPARISON = 7 };
@@ -181,7 +181,7 @@ void opc_draw_chain(opc_draft *d)
     /* No one factor brings many binades into an integer's range, or near 1. */
     if (c->fill == OPC_WIDE && opc_is_integer(c->dst_type) && !opc_is_integer(c->type))
         c->fill = OPC_UNIFORM;
-    chain ch = {.d = d, .size = opc_generators[d->op->index]->result_size(d)};
+    chain ch = {.d = d, .size = opc_case_generators[d->op->index]->result_size(d)};
     ch.whole = c->integer || c->fill == OPC_EXACT;
     if (d->steps == OPC_NO_STEPS)
         return;

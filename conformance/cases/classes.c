@@ -122,24 +122,24 @@ static void to_many_outputs(opc_draft *d)
 
 static bool has_highest_rank(const opc_case *c)
 {
-    return c->dst.shape.rank == opc_generators[c->op->index]->max_rank;
+    return c->dst.shape.rank == opc_case_generators[c->op->index]->max_rank;
 }
 
 static void to_highest_rank(opc_draft *d)
 {
     if (!has_highest_rank(&d->c))
-        opc_draft_set_rank(d, opc_generators[d->op->index]->max_rank);
+        opc_draft_set_rank(d, opc_case_generators[d->op->index]->max_rank);
 }
 
 static bool has_lowest_rank(const opc_case *c)
 {
-    return c->dst.shape.rank == opc_generators[c->op->index]->min_rank;
+    return c->dst.shape.rank == opc_case_generators[c->op->index]->min_rank;
 }
 
 static void to_lowest_rank(opc_draft *d)
 {
     if (!has_lowest_rank(&d->c))
-        opc_draft_set_rank(d, opc_generators[d->op->index]->min_rank);
+        opc_draft_set_rank(d, opc_case_generators[d->op->index]->min_rank);
 }
 
 static bool loads_and_stores_half(const opc_case *c)

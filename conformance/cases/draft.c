@@ -11,9 +11,9 @@
 
 enum { CASE_TRIES = 24, MOVE_TRIES = 2 };
 
-const opc_generator *const opc_generators[OPC_OPS] = {
-#define OPC_OP(name) &opc_##name##_generator,
-#include "ref/ops/list.h"
+const opc_case_generator *const opc_case_generators[OPC_OPS] = {
+#define OPC_OP(name) &opc_##name##_case_generator,
+#include "ref/core/op_list.h"
 #undef OPC_OP
 };
 
@@ -64,7 +64,7 @@ void opc_draft_resize(opc_draft *d, const opc_shape *dst)
     if (shape.rank != d->c.dst.shape.rank)
         d->c.halo = d->c.dst_halo = (opc_shape){1, {0}};
     d->c.dst.shape = shape;
-    opc_generators[d->op->index]->resize(d, &shape);
+    opc_case_generators[d->op->index]->resize(d, &shape);
 }
 
 void opc_draft_set_rank(opc_draft *d, int rank)
@@ -87,7 +87,7 @@ double opc_input_size(opc_draft *d, int input)
     _Alignas(64) uint32_t values[PROBES];
     /* With filters of one weight, fill=sparse leaves none of them zero. */
     tensor->shape = (opc_shape){1, {PROBES}};
-    opc_fill_input(&d->c, input, values);
+    opc_fill_plainly(&d->c, input, values);
     tensor->shape = shape;
 
     double sizes[PROBES];
@@ -106,7 +106,7 @@ double opc_source_size(opc_draft *d)
 
 static void draw_sizes(opc_draft *d)
 {
-    const opc_generator *generator = opc_generators[d->op->index];
+    const opc_case_generator *generator = opc_case_generators[d->op->index];
     int rank = 4;
     if (opc_one_in(d, 2))
         rank = (int)opc_draw(d, generator->min_rank, generator->max_rank);
@@ -199,7 +199,7 @@ static bool try_case(opc_draft *d, const opc_variant *variant, opc_move steer, b
         return false;
     d->c.post.count = 0;
     make_moves(d, first, stepwise ? variant : NULL);
-    make_moves(d, opc_generators[d->op->index]->moves, stepwise ? variant : NULL);
+    make_moves(d, opc_case_generators[d->op->index]->moves, stepwise ? variant : NULL);
     make_moves(d, last, stepwise ? variant : NULL);
     d->steps = (int)OPC_PICK(d, 0, 0, 0, 1, 1, 2, 3);
     d->step = NULL;
@@ -224,7 +224,7 @@ bool opc_draft_random(opc_draft *d, const opc_variant *variant, opc_move steer,
 void opc_emit_draft(opc_draft *d, opc_sample sample)
 {
     if (d->status == OPC_OK)
-        d->status = d->sink(d->context, &d->c, sample);
+        d->status = d->visit(d->context, &d->c, sample);
 }
 
 void opc_emit(opc_draft *d, const char *keys, ...)

@@ -27,13 +27,13 @@ typedef struct {
     /* Only for an op with tile axes that are not its output's. Both give 0 for any other axis. */
     int64_t (*extent)(const opc_case *c, opc_tile_axis axis);
     bool (*set_extent)(opc_draft *d, opc_tile_axis axis, int64_t extent);
-} opc_generator;
+} opc_case_generator;
 
-#define OPC_OP(name) extern const opc_generator opc_##name##_generator;
-#include "ref/ops/list.h"
+#define OPC_OP(name) extern const opc_case_generator opc_##name##_case_generator;
+#include "ref/core/op_list.h"
 #undef OPC_OP
 
-extern const opc_generator *const opc_generators[OPC_OPS];
+extern const opc_case_generator *const opc_case_generators[OPC_OPS];
 
 struct opc_draft {
     opc_case c; /* moves change its keys; the derived fields may lag behind, except dst.shape */
@@ -50,7 +50,7 @@ struct opc_draft {
     uint64_t seed, stream, position;
     opc_random_block block;
 
-    opc_level_sink sink;
+    opc_level_visitor visit;
     void *context;
     opc_status status; /* once it is not OPC_OK, nothing more is emitted */
 };

@@ -14,7 +14,7 @@ static const int random_cases[OPC_LEVELS] = {120, 2400, 12000};
 
 int opc_edge_classes(const opc_op *op, const opc_edge_class *classes[OPC_MAX_CLASSES])
 {
-    const opc_generator *generator = opc_generators[op->index];
+    const opc_case_generator *generator = opc_case_generators[op->index];
     const opc_edge_class *tables[] = {generator->classes[0], generator->classes[1],
                                       opc_common_classes};
     int count = 0;
@@ -62,12 +62,12 @@ static void emit_random(opc_draft *d)
 static opc_status emit_layer(void *context, const opc_case *c)
 {
     const opc_draft *d = context;
-    return d->sink(d->context, c, (opc_sample){0});
+    return d->visit(d->context, c, (opc_sample){0});
 }
 
-opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_sink sink, void *context)
+opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_visitor visit, void *context)
 {
-    opc_draft d = {.level = level, .seed = seed, .sink = sink, .context = context};
+    opc_draft d = {.level = level, .seed = seed, .visit = visit, .context = context};
     for (int op = 0; op < OPC_OPS; op++) {
         d.op = opc_ops[op];
         const opc_edge_class *classes[OPC_MAX_CLASSES];
@@ -83,9 +83,9 @@ opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_sink sink, 
     return d.status;
 }
 
-opc_status opc_soak_cases(uint64_t seed, int count, opc_level_sink sink, void *context)
+opc_status opc_soak_cases(uint64_t seed, int count, opc_level_visitor visit, void *context)
 {
-    opc_draft d = {.level = OPC_STANDARD, .seed = seed, .sink = sink, .context = context};
+    opc_draft d = {.level = OPC_STANDARD, .seed = seed, .visit = visit, .context = context};
     for (int i = 0, made = 0; made < count && d.status == OPC_OK; i++) {
         d.op = opc_ops[made % OPC_OPS];
         opc_draft_start(&d, "soak", "", i);
@@ -98,7 +98,7 @@ opc_status opc_soak_cases(uint64_t seed, int count, opc_level_sink sink, void *c
             continue;
         opc_sample sample = {0};
         if (opc_one_in(&d, SOAK_SAMPLE))
-            sample = (opc_sample){variant, opc_one_in(&d, 4)};
+            sample = (opc_sample){variant, .unoptimised = opc_one_in(&d, 4)};
         opc_emit_draft(&d, sample);
         made++;
     }

@@ -2,7 +2,7 @@
 #ifndef OPC_LEVEL_H
 #define OPC_LEVEL_H
 
-#include "ocl/variant.h"
+#include "conformance/plan/kernel.h"
 
 typedef enum { OPC_SMOKE, OPC_STANDARD, OPC_FULL, OPC_LEVELS } opc_level;
 
@@ -12,16 +12,18 @@ extern const char *const opc_level_names[OPC_LEVELS];
 typedef struct {
     const opc_variant *variant; /* NULL if the case is not sampled */
     bool unoptimised;           /* and a second time, with -cl-opt-disable */
+    char kernel[OPC_MAX_KERNEL_LINE +
+                1]; /* unless it is empty, the only kernel to run the case on */
 } opc_sample;
 
 /* Any status but OPC_OK stops the level, which returns it. A case may come more than once. */
-typedef opc_status (*opc_level_sink)(void *context, const opc_case *c, opc_sample sample);
+typedef opc_status (*opc_level_visitor)(void *context, const opc_case *c, opc_sample sample);
 
 /* The same cases in the same order on every host. A level holds all cases of those below it. */
-opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_sink sink, void *context);
+opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_visitor visit, void *context);
 
 /* `count` random cases of all ops, a few of them sampled: one round of a soak. */
-opc_status opc_soak_cases(uint64_t seed, int count, opc_level_sink sink, void *context);
+opc_status opc_soak_cases(uint64_t seed, int count, opc_level_visitor visit, void *context);
 
 #define OPC_MAX_CLASSES 64
 

@@ -4,7 +4,7 @@
 
 int64_t opc_tile_extent(const opc_case *c, opc_tile_axis axis)
 {
-    const opc_generator *generator = opc_generators[c->op->index];
+    const opc_case_generator *generator = opc_case_generators[c->op->index];
     int64_t own = generator->extent ? generator->extent(c, axis) : 0;
     if (own)
         return own;
@@ -50,7 +50,7 @@ static void set_pixels(opc_draft *d, opc_shape *dst, int64_t pixels)
 
 static void steer_to_tile(opc_draft *d)
 {
-    const opc_generator *generator = opc_generators[d->op->index];
+    const opc_case_generator *generator = opc_case_generators[d->op->index];
     int64_t extent = d->tile.size;
     if (generator->set_extent && generator->set_extent(d, d->tile.axis, extent))
         return;

@@ -1,4 +1,4 @@
-conformance_libconformance_a_SOURCES += \
+libsuite_a_SOURCES += \
 	conformance/report/baseline.c conformance/report/baseline.h \
 	conformance/report/check.c conformance/report/check.h \
 	conformance/report/console.c conformance/report/console.h \
@@ -20,7 +20,6 @@ conformance_libconformance_a_SOURCES += \
 	conformance/report/summary.c conformance/report/summary.h \
 	conformance/report/tally.c conformance/report/tally.h \
 	conformance/report/text.c
-opcert_SOURCES += tools/diff.c tools/report.c
 
 UNIT_TESTS += conformance/report/tests/report.check
 conformance_report_tests_report_check_SOURCES = \

@@ -195,7 +195,7 @@ opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *
         json_decref(earlier);
         OPC_TRY(opc_folder_read(path, add_result, baseline));
     } else {
-        opc_check_reader reader = {.sink = add_result, .context = baseline};
+        opc_check_reader reader = {.visit = add_result, .context = baseline};
         OPC_TRY(opc_read_lines(path, add_line, &reader));
         if (reader.torn && !baseline->is_results)
             return opc_fail("%s:%d: the line is not JSON", path, (int)reader.torn);

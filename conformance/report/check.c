@@ -47,6 +47,12 @@ uint64_t opc_check_key(const char *id, const char *device, const char *variant, 
     return hash ? hash : 1;
 }
 
+uint64_t opc_check_key_on(const opc_check *check, const char *device)
+{
+    return opc_check_key(check->id, device, check->kernel ? check->kernel : check->variant,
+                         check->build);
+}
+
 static json_t *map_to_json(const opc_check *check)
 {
     json_t *rows = json_array();
@@ -69,6 +75,7 @@ json_t *opc_check_to_json(const opc_check *check)
     set_text(object, "device", check->device);
     set_text(object, "variant", check->variant);
     set_text(object, "build", check->build);
+    set_text(object, "kernel", check->kernel);
     set_text(object, "status", opc_outcome_names[check->status]);
     json_object_set_new(object, "max_ulp", json_integer((json_int_t)fmin(check->max_ulp, 0x1p53)));
     json_object_set_new(object, "budget_used", json_real(fmin(check->budget_used, UNBOUNDED)));
@@ -111,12 +118,13 @@ opc_status opc_check_from_json(const json_t *object, opc_check *check)
     json_error_t error;
     *check = (opc_check){0};
     if (json_unpack_ex((json_t *)object, &error, 0,
-                       "{ss ss ss ss ss ss s?F s?F s?s s?s s?I s?b s?s s?s s?o}", "id", &check->id,
-                       "case", &check->line, "device", &check->device, "variant", &check->variant,
-                       "build", &check->build, "status", &status, "max_ulp", &check->max_ulp,
-                       "budget_used", &check->budget_used, "hash", &hash, "sub_groups",
-                       &check->sub_groups, "open", &open, "weak", &weak, "cause", &check->cause,
-                       "reason", &check->reason, "map", &map))
+                       "{ss ss ss ss ss ss s?F s?F s?s s?s s?I s?b s?s s?s s?o s?s}", "id",
+                       &check->id, "case", &check->line, "device", &check->device, "variant",
+                       &check->variant, "build", &check->build, "status", &status, "max_ulp",
+                       &check->max_ulp, "budget_used", &check->budget_used, "hash", &hash,
+                       "sub_groups", &check->sub_groups, "open", &open, "weak", &weak, "cause",
+                       &check->cause, "reason", &check->reason, "map", &map, "kernel",
+                       &check->kernel))
         return opc_fail("not a check: %s", error.text);
     while (strcmp(opc_outcome_names[check->status], status) != 0)
         if (++check->status == OPC_OUTCOMES)
@@ -140,7 +148,7 @@ opc_status opc_check_read_line(void *context, char *line, int64_t number)
     opc_check check;
     opc_status status = opc_check_from_json(object, &check);
     if (status == OPC_OK)
-        status = reader->sink(reader->context, &check);
+        status = reader->visit(reader->context, &check);
     json_decref(object);
     return status;
 }

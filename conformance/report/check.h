@@ -22,6 +22,7 @@ extern const char *const opc_outcome_names[OPC_OUTCOMES];
 /* The strings are borrowed, and may hold any bytes. Those that do not apply are NULL. */
 typedef struct {
     const char *id, *line, *device, *variant, *build;
+    const char *kernel; /* its line, if the variant did not choose it */
     opc_outcome status;
     const char *cause;  /* in a few words: a fault's name, a signal's, an OpenCL error's */
     const char *reason; /* for all but a pass; it may have several lines */
@@ -46,22 +47,25 @@ static inline bool opc_is_failure(opc_outcome status)
 /* A hash of a check's name that ignores letter case. NULL and "" are the same. Never 0. */
 uint64_t opc_check_key(const char *id, const char *device, const char *variant, const char *build);
 
+/* The key of a check's whole name, its kernel's line too, as if it had run on `device`. */
+uint64_t opc_check_key_on(const opc_check *check, const char *device);
+
 json_t *opc_check_to_json(const opc_check *check);
 
 /* The check borrows the object's strings. */
 opc_status opc_check_from_json(const json_t *object, opc_check *check);
 
 /* Any status but OPC_OK stops the reader, which returns it. */
-typedef opc_status (*opc_check_sink)(void *context, const opc_check *check);
+typedef opc_status (*opc_check_visitor)(void *context, const opc_check *check);
 
 /* Turns lines of results.jsonl into checks. It forgives a last line that was cut short. */
 typedef struct {
-    opc_check_sink sink;
+    opc_check_visitor visit;
     void *context;
     int64_t torn; /* the number of a line that was not JSON, or 0 */
 } opc_check_reader;
 
-/* An opc_line_sink, whose context is an opc_check_reader. */
+/* An opc_line_visitor, whose context is an opc_check_reader. */
 opc_status opc_check_read_line(void *reader, char *line, int64_t number);
 
 #endif

@@ -40,8 +40,7 @@ static opc_status take_old(void *context, const opc_check *check)
     if (!old)
         return opc_no_memory();
     d->old = old;
-    int64_t *index = opc_map_add(
-        &d->index, opc_check_key(check->id, check->device, check->variant, check->build));
+    int64_t *index = opc_map_add(&d->index, opc_check_key_on(check, check->device));
     if (!index)
         return opc_no_memory();
     old += *index = (int64_t)d->olds++;
@@ -86,8 +85,7 @@ static opc_status take_new(void *context, const opc_check *check)
 {
     differ *d = context;
     const char *partner = opc_field(d->partners, check->device);
-    const int64_t *index =
-        opc_map_find(&d->index, opc_check_key(check->id, partner, check->variant, check->build));
+    const int64_t *index = opc_map_find(&d->index, opc_check_key_on(check, partner));
     const outcome *old = index ? &d->old[*index] : NULL;
     ++*(old ? &d->shared : &d->only_new);
     d->compared |= old && check->status != OPC_SKIP &&

@@ -10,24 +10,24 @@
 #include "conformance/report/escape.h"
 #include "conformance/report/map.h"
 
-/* In each place. */
+/* In each site. */
 #define MOST_PASSES 2048
 #define MOST_FAILURES 1024
 #define MOST_SYMPTOMS 256
 
-int opc_evidence_place(opc_evidence *evidence, int device, const opc_op *op, const char *variant)
+int opc_evidence_site(opc_evidence *evidence, int device, const opc_op *op, const char *variant)
 {
-    for (int i = 0; i < evidence->places; i++) {
-        const opc_place *place = &evidence->place[i];
-        if (place->device == device && place->op == op && !strcmp(place->variant, variant))
+    for (int i = 0; i < evidence->sites; i++) {
+        const opc_site *site = &evidence->site[i];
+        if (site->device == device && site->op == op && !strcmp(site->variant, variant))
             return i;
     }
-    opc_place *places = opc_make_room(evidence->place, (size_t)evidence->places, sizeof *places);
-    if (!places)
+    opc_site *sites = opc_make_room(evidence->site, (size_t)evidence->sites, sizeof *sites);
+    if (!sites)
         return -1;
-    evidence->place = places;
-    places[evidence->places] = (opc_place){.device = device, .op = op, .variant = strdup(variant)};
-    return places[evidence->places].variant ? evidence->places++ : -1;
+    evidence->site = sites;
+    sites[evidence->sites] = (opc_site){.device = device, .op = op, .variant = strdup(variant)};
+    return sites[evidence->sites].variant ? evidence->sites++ : -1;
 }
 
 /* Numbers names as they first come. Those past the limit all get the limit. */
@@ -107,8 +107,8 @@ static void note_keys(describer *d, const opc_case *c)
 static opc_features features_of(opc_evidence *evidence, const opc_case *c, const opc_check *check)
 {
     describer d = {.evidence = evidence};
-    note(&d, OPC_FEATURE_PLACE, "op %s", c->op->name);
-    note(&d, OPC_FEATURE_PLACE, "variant %s", check->variant);
+    note(&d, OPC_FEATURE_SITE, "op %s", c->op->name);
+    note(&d, OPC_FEATURE_SITE, "variant %s", check->variant);
     note(&d, OPC_FEATURE_KEY, "the %s build", check->build);
     if (strcmp(check->build, "generic") != 0)
         note(&d, OPC_FEATURE_KEY, "shapes as constants");
@@ -127,29 +127,29 @@ static opc_features features_of(opc_evidence *evidence, const opc_case *c, const
 }
 
 /* The sample goes by a hash of the name, so the order in which checks end does not change it. */
-static bool is_sampled(const opc_place *place, uint64_t key)
+static bool is_sampled(const opc_site *site, uint64_t key)
 {
-    return (key & ((UINT64_C(1) << place->thinning) - 1)) == 0;
+    return (key & ((UINT64_C(1) << site->thinning) - 1)) == 0;
 }
 
-static opc_status add_pass(opc_evidence *evidence, opc_place *place, const opc_case *c,
+static opc_status add_pass(opc_evidence *evidence, opc_site *site, const opc_case *c,
                            const opc_check *check)
 {
-    uint64_t key = opc_check_key(check->id, NULL, check->variant, check->build);
-    if (is_sampled(place, key) && place->passes == MOST_PASSES && place->thinning < 63) {
-        place->thinning++;
-        place->passes = 0;
+    uint64_t key = opc_check_key_on(check, NULL);
+    if (is_sampled(site, key) && site->passes == MOST_PASSES && site->thinning < 63) {
+        site->thinning++;
+        site->passes = 0;
         for (int i = 0; i < MOST_PASSES; i++)
-            if (is_sampled(place, place->passed[i].key))
-                place->passed[place->passes++] = place->passed[i];
+            if (is_sampled(site, site->passed[i].key))
+                site->passed[site->passes++] = site->passed[i];
     }
-    if (!is_sampled(place, key) || place->passes == MOST_PASSES)
+    if (!is_sampled(site, key) || site->passes == MOST_PASSES)
         return OPC_OK;
-    opc_passed *passed = opc_make_room(place->passed, (size_t)place->passes, sizeof *passed);
+    opc_passed *passed = opc_make_room(site->passed, (size_t)site->passes, sizeof *passed);
     if (!passed)
         return opc_no_memory();
-    place->passed = passed;
-    passed[place->passes++] = (opc_passed){features_of(evidence, c, check), key};
+    site->passed = passed;
+    passed[site->passes++] = (opc_passed){features_of(evidence, c, check), key};
     return OPC_OK;
 }
 
@@ -185,12 +185,12 @@ static int number_symptom(opc_evidence *evidence, const opc_check *check)
     return number_of(&evidence->symptoms, key, MOST_SYMPTOMS);
 }
 
-static opc_failed *most_like(const opc_place *place, const opc_failed *row)
+static opc_failed *most_like(const opc_site *site, const opc_failed *row)
 {
     opc_failed *best = NULL;
     int least = INT_MAX;
-    for (int i = 0; i < place->failures && least; i++) {
-        opc_failed *other = &place->failed[i];
+    for (int i = 0; i < site->failures && least; i++) {
+        opc_failed *other = &site->failed[i];
         int distance = 0;
         for (int w = 0; w < OPC_COUNT(row->features.word); w++)
             for (uint64_t d = row->features.word[w] ^ other->features.word[w]; d; d &= d - 1)
@@ -204,17 +204,16 @@ static opc_failed *most_like(const opc_place *place, const opc_failed *row)
 }
 
 /* The check alone decides it, so that a merge finds the folders that its shards wrote. */
-static void name_failure(opc_failed *row, const opc_place *place, const opc_check *check)
+static void name_failure(opc_failed *row, const opc_site *site, const opc_check *check)
 {
     snprintf(row->name, sizeof row->name, "%.32s-%.24s-%06" PRIx64, check->id, check->variant,
-             (opc_check_key(check->id, NULL, check->variant, check->build) ^ place->device_key) >>
-                 40);
+             (opc_check_key_on(check, NULL) ^ site->device_key) >> 40);
     for (char *at = row->name; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '-')
             *at = '_';
 }
 
-static opc_status add_failure(opc_evidence *evidence, opc_place *place, const opc_case *c,
+static opc_status add_failure(opc_evidence *evidence, opc_site *site, const opc_case *c,
                               const opc_check *check, bool known)
 {
     opc_failed row = {
@@ -227,47 +226,46 @@ static opc_status add_failure(opc_evidence *evidence, opc_place *place, const op
         /* A failure that comes and goes is the last resort. */
         .cost = opc_case_work(c) * (check->status == OPC_FLAKY ? 0x1p100 : 1),
     };
-    opc_failed *like = place->failures >= MOST_FAILURES ? most_like(place, &row) : NULL;
+    opc_failed *like = site->failures >= MOST_FAILURES ? most_like(site, &row) : NULL;
     if (like) {
         like->count++;
         like->known += known;
         like->terms = opc_min(like->terms, row.terms);
         return OPC_OK;
     }
-    opc_failed *failed = opc_make_room(place->failed, (size_t)place->failures, sizeof *failed);
+    opc_failed *failed = opc_make_room(site->failed, (size_t)site->failures, sizeof *failed);
     if (!failed)
         return opc_no_memory();
-    place->failed = failed;
-    name_failure(&row, place, check);
+    site->failed = failed;
+    name_failure(&row, site, check);
     json_t *object = opc_check_to_json(check);
     row.check = json_dumps(object, JSON_COMPACT);
     json_decref(object);
     if (!row.check)
         return opc_no_memory();
-    failed[place->failures++] = row;
+    failed[site->failures++] = row;
     return OPC_OK;
 }
 
-opc_status opc_evidence_add(opc_evidence *evidence, int place, const opc_case *c,
+opc_status opc_evidence_add(opc_evidence *evidence, int site, const opc_case *c,
                             const opc_check *check, bool known)
 {
     if (opc_is_failure(check->status))
-        return add_failure(evidence, &evidence->place[place], c, check, known);
-    return check->status == OPC_PASS ? add_pass(evidence, &evidence->place[place], c, check)
-                                     : OPC_OK;
+        return add_failure(evidence, &evidence->site[site], c, check, known);
+    return check->status == OPC_PASS ? add_pass(evidence, &evidence->site[site], c, check) : OPC_OK;
 }
 
 void opc_evidence_release(opc_evidence *evidence)
 {
-    for (int i = 0; i < evidence->places; i++) {
-        opc_place *place = &evidence->place[i];
-        for (int j = 0; j < place->failures; j++)
-            free(place->failed[j].check);
-        free(place->failed);
-        free(place->passed);
-        free(place->variant);
+    for (int i = 0; i < evidence->sites; i++) {
+        opc_site *site = &evidence->site[i];
+        for (int j = 0; j < site->failures; j++)
+            free(site->failed[j].check);
+        free(site->failed);
+        free(site->passed);
+        free(site->variant);
     }
-    free(evidence->place);
+    free(evidence->site);
     json_decref(evidence->numbers);
     json_decref(evidence->symptoms);
 }

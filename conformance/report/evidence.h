@@ -9,7 +9,7 @@
 /* In the order in which they are preferred, when two explain failures equally well. */
 typedef enum {
     OPC_FEATURE_TERMS, /* the sums are at least so long */
-    OPC_FEATURE_PLACE, /* the op or the variant */
+    OPC_FEATURE_SITE,  /* the op or the variant */
     OPC_FEATURE_KEY,   /* a build or a key's value */
     OPC_FEATURE_POST,
     OPC_FEATURE_FUNCTION, /* that a post-op calls */
@@ -40,7 +40,7 @@ typedef struct {
     opc_features features;
     int symptom;   /* failures with different ones never share a finding */
     bool asserted; /* the symptom is one assertion of the driver's: all with it have one cause */
-    int64_t count; /* once its place is full, a row also stands for later failures like it */
+    int64_t count; /* once its site is full, a row also stands for later failures like it */
     int64_t known; /* of those, the ones that a baseline expects */
     int64_t terms;
     double cost; /* of reducing it */
@@ -58,21 +58,21 @@ typedef struct {
     int passes, thinning;
     opc_failed *failed;
     int failures;
-} opc_place;
+} opc_site;
 
 /* A zeroed one is empty. */
 typedef struct {
-    opc_place *place;
-    int places;
+    opc_site *site;
+    int sites;
     json_t *numbers, *symptoms; /* from names to numbers */
     char feature_name[OPC_FEATURES][64];
     opc_feature_kind feature_kind[OPC_FEATURES];
 } opc_evidence;
 
-/* The place's index, which is `places` for a new one. Negative if memory has run out. */
-int opc_evidence_place(opc_evidence *evidence, int device, const opc_op *op, const char *variant);
+/* The site's index, which is `sites` for a new one. Negative if memory has run out. */
+int opc_evidence_site(opc_evidence *evidence, int device, const opc_op *op, const char *variant);
 
-opc_status opc_evidence_add(opc_evidence *evidence, int place, const opc_case *c,
+opc_status opc_evidence_add(opc_evidence *evidence, int site, const opc_case *c,
                             const opc_check *check, bool known);
 void opc_evidence_release(opc_evidence *evidence);
 

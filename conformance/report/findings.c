@@ -31,10 +31,10 @@ static void add_places(opc_text *text, const members *m)
     bool seen[OPC_OPS] = {0};
     const char *names[OPC_OPS], *variant = NULL;
     for (int i = 0; i < m->count; i++) {
-        const opc_place *place = m->suspect[i].place;
+        const opc_site *site = m->suspect[i].site;
         if (m->suspect[i].group == m->number) {
-            seen[place->op->index] = true;
-            variant = !variant || !strcmp(variant, place->variant) ? place->variant : "";
+            seen[site->op->index] = true;
+            variant = !variant || !strcmp(variant, site->variant) ? site->variant : "";
         }
     }
     int ops = 0;
@@ -62,7 +62,7 @@ static void add_conditions(opc_text *text, const members *m)
     bool terms = m->group->long_sums;
     for (int f = 0; f < OPC_FEATURES; f++) {
         opc_feature_kind kind = m->evidence->feature_kind[f];
-        if (!opc_has_feature(&m->group->rule, f) || kind == OPC_FEATURE_PLACE)
+        if (!opc_has_feature(&m->group->rule, f) || kind == OPC_FEATURE_SITE)
             continue;
         if (kind == OPC_FEATURE_TERMS)
             terms = true;
@@ -138,8 +138,8 @@ static opc_status add_finding(opc_findings *findings, const members *m, const ch
 static int by_device_and_symptom(const void *left, const void *right)
 {
     const opc_suspect *a = left, *b = right;
-    return a->place->device != b->place->device ? a->place->device - b->place->device
-                                                : a->row->symptom - b->row->symptom;
+    return a->site->device != b->site->device ? a->site->device - b->site->device
+                                              : a->row->symptom - b->row->symptom;
 }
 
 static int by_size(const void *left, const void *right)
@@ -174,16 +174,15 @@ opc_status opc_findings_of(const opc_evidence *evidence, const char *dir, opc_fi
 {
     *findings = (opc_findings){0};
     int count = 0;
-    for (int i = 0; i < evidence->places; i++)
-        count += evidence->place[i].failures;
+    for (int i = 0; i < evidence->sites; i++)
+        count += evidence->site[i].failures;
     opc_suspect *suspects = opc_alloc((size_t)count * sizeof *suspects);
     if (!suspects)
         return opc_no_memory();
     count = 0;
-    for (int i = 0; i < evidence->places; i++)
-        for (int j = 0; j < evidence->place[i].failures; j++)
-            suspects[count++] =
-                (opc_suspect){&evidence->place[i], &evidence->place[i].failed[j], 0};
+    for (int i = 0; i < evidence->sites; i++)
+        for (int j = 0; j < evidence->site[i].failures; j++)
+            suspects[count++] = (opc_suspect){&evidence->site[i], &evidence->site[i].failed[j], 0};
     findings->strings = json_array();
     opc_status status = add_findings(findings, evidence, suspects, count, dir);
     free(suspects);

@@ -26,9 +26,9 @@ opc_path opc_path_in(const char *dir, const char *format, ...)
     return path;
 }
 
-opc_status opc_folder_read(const char *dir, opc_check_sink sink, void *context)
+opc_status opc_folder_read(const char *dir, opc_check_visitor visit, void *context)
 {
-    opc_check_reader reader = {.sink = sink, .context = context};
+    opc_check_reader reader = {.visit = visit, .context = context};
     return opc_read_lines(opc_path_in(dir, RESULTS).text, opc_check_read_line, &reader);
 }
 

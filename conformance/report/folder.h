@@ -16,7 +16,7 @@ typedef struct {
 opc_path opc_path_in(const char *dir, const char *format, ...) OPC_PRINTF(2, 3);
 
 /* Passes on the checks of a folder's results.jsonl. */
-opc_status opc_folder_read(const char *dir, opc_check_sink sink, void *context);
+opc_status opc_folder_read(const char *dir, opc_check_visitor visit, void *context);
 
 /* results.jsonl, locked against other runs and open for adding to. */
 typedef struct {

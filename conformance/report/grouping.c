@@ -78,16 +78,16 @@ static void count_row(census *c, const opc_features *set, const opc_features *ru
     }
 }
 
-static bool has_failures_of(const inquiry *q, const opc_place *place, int group)
+static bool has_failures_of(const inquiry *q, const opc_site *site, int group)
 {
     for (int i = 0; i < q->count; i++)
-        if (q->suspect[i].place == place && q->suspect[i].group == group)
+        if (q->suspect[i].site == site && q->suspect[i].group == group)
             return true;
     return false;
 }
 
-/* Failures of `group` against passes: all the device's, or those in the places of `places_of`. */
-static void take_census(const inquiry *q, const opc_features *rule, int group, int places_of,
+/* Failures of `group` against passes: all the device's, or those in the sites of `sites_of`. */
+static void take_census(const inquiry *q, const opc_features *rule, int group, int sites_of,
                         census *c)
 {
     *c = (census){0};
@@ -95,14 +95,14 @@ static void take_census(const inquiry *q, const opc_features *rule, int group, i
         if (q->suspect[i].group == group)
             count_row(c, &q->suspect[i].row->features, rule,
                       (odds){.failed = (double)q->suspect[i].row->count});
-    for (int i = 0; i < q->evidence->places; i++) {
-        const opc_place *place = &q->evidence->place[i];
-        if (place->device != q->suspect[0].place->device ||
-            (places_of != ANY_GROUP && !has_failures_of(q, place, places_of)))
+    for (int i = 0; i < q->evidence->sites; i++) {
+        const opc_site *site = &q->evidence->site[i];
+        if (site->device != q->suspect[0].site->device ||
+            (sites_of != ANY_GROUP && !has_failures_of(q, site, sites_of)))
             continue;
-        odds weight = {.passed = ldexp(1, place->thinning)};
-        for (int j = 0; j < place->passes; j++)
-            count_row(c, &place->passed[j].features, rule, weight);
+        odds weight = {.passed = ldexp(1, site->thinning)};
+        for (int j = 0; j < site->passes; j++)
+            count_row(c, &site->passed[j].features, rule, weight);
     }
 }
 
@@ -118,7 +118,7 @@ static bool is_preferred(const opc_evidence *evidence, int a, int b)
  * Narrowing a rule must lose no failure, or else pick out checks that nearly always fail from
  * others that seldom do. A fault that merely shows more often with some data stays in one piece.
  */
-static bool is_sharp(odds all, odds part)
+static bool is_decisive(odds all, odds part)
 {
     odds rest = without(all, part);
     return !rest.failed || (rate(part) >= 0.8 && rate(rest) <= 0.25);
@@ -130,7 +130,7 @@ static int best_feature(const inquiry *q, const census *c, bool first)
     double most = 0;
     for (int f = 0; f < OPC_FEATURES; f++) {
         double g = gain(c->all, c->with[f]);
-        if (g < SIGNIFICANT || (!first && !is_sharp(c->all, c->with[f])))
+        if (g < SIGNIFICANT || (!first && !is_decisive(c->all, c->with[f])))
             continue;
         if (g > most || (g == most && is_preferred(q->evidence, f, best))) {
             most = g;
@@ -211,7 +211,7 @@ static int claim(const inquiry *q, opc_group *group, int number)
     return rows;
 }
 
-/* What, other than its place, most of a group's likes fail with and most of the rest lack. */
+/* What, other than its site, most of a group's likes fail with and most of the rest lack. */
 static opc_features explanations(const inquiry *q, const opc_group *group, int number)
 {
     census c;
@@ -221,7 +221,7 @@ static opc_features explanations(const inquiry *q, const opc_group *group, int n
         odds with = c.with[f];
         bool narrow = 2 * (with.failed + with.passed) <= c.all.failed + c.all.passed;
         if (opc_has_feature(&group->common, f) &&
-            q->evidence->feature_kind[f] != OPC_FEATURE_PLACE && narrow && rate(with) >= 0.5)
+            q->evidence->feature_kind[f] != OPC_FEATURE_SITE && narrow && rate(with) >= 0.5)
             opc_toggle_feature(&found, f);
     }
     return found;
@@ -235,7 +235,7 @@ static bool is_empty(const opc_features *set)
 static bool names_a_cause(const inquiry *q, const opc_features *rule)
 {
     for (int f = 0; f < OPC_FEATURES; f++)
-        if (opc_has_feature(rule, f) && q->evidence->feature_kind[f] != OPC_FEATURE_PLACE)
+        if (opc_has_feature(rule, f) && q->evidence->feature_kind[f] != OPC_FEATURE_SITE)
             return true;
     return false;
 }

@@ -5,7 +5,7 @@
 #include "conformance/report/evidence.h"
 
 typedef struct {
-    const opc_place *place;
+    const opc_site *site;
     const opc_failed *row;
     int group;
 } opc_suspect;

@@ -226,7 +226,7 @@ static void put_changes(FILE *out, const opc_summary *summary)
     fputs("<section id=\"changes\">\n<h2>Changes from the baseline</h2>\n<p class=\"soft\">The "
           "first in each op, variant and device.</p>\n",
           out);
-    for (int i = 0; i < tally->evidence.places; i++) {
+    for (int i = 0; i < tally->evidence.sites; i++) {
         const char *example = tally->cell[summary->order[i]].example[0];
         if (example) {
             fputs("<pre>", out);

@@ -44,11 +44,11 @@ static const char *next_variant(const opc_summary *summary, bool host, const opc
                                 const char *last)
 {
     const char *next = NULL;
-    for (int i = 0; i < summary->tally->evidence.places; i++) {
-        const opc_place *place = &summary->tally->evidence.place[i];
-        if (place->op == op && is_on_host(summary, place->device) == host &&
-            strcmp(place->variant, last) > 0 && (!next || strcmp(place->variant, next) < 0))
-            next = place->variant;
+    for (int i = 0; i < summary->tally->evidence.sites; i++) {
+        const opc_site *site = &summary->tally->evidence.site[i];
+        if (site->op == op && is_on_host(summary, site->device) == host &&
+            strcmp(site->variant, last) > 0 && (!next || strcmp(site->variant, next) < 0))
+            next = site->variant;
     }
     return next;
 }

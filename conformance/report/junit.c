@@ -15,8 +15,8 @@ static bool is_skipped(const opc_counts *counts)
 static totals totals_of(const opc_tally *tally, int device)
 {
     totals sum = {0};
-    for (int i = 0; i < tally->evidence.places; i++) {
-        if (device < 0 || tally->evidence.place[i].device == device) {
+    for (int i = 0; i < tally->evidence.sites; i++) {
+        if (device < 0 || tally->evidence.site[i].device == device) {
             sum.tests++;
             sum.failures += tally->cell[i].counts.unexpected > 0;
             sum.skipped += is_skipped(&tally->cell[i].counts);
@@ -35,15 +35,15 @@ static void open_element(FILE *out, const char *element, const char *name, total
 
 static void put_test(FILE *out, const opc_summary *summary, int index)
 {
-    const opc_place *place = &summary->tally->evidence.place[index];
+    const opc_site *site = &summary->tally->evidence.site[index];
     const opc_cell *cell = &summary->tally->cell[index];
     char buffer[160];
     opc_text counts = opc_text_over(buffer, sizeof buffer);
     opc_text_add_counts(&counts, &cell->counts, opc_has_baseline(summary));
     fputs("<testcase classname=\"", out);
-    opc_put(out, OPC_FOR_MARKUP, opc_run_device_name(summary->run, place->device));
+    opc_put(out, OPC_FOR_MARKUP, opc_run_device_name(summary->run, site->device));
     fputs("\" name=\"", out);
-    opc_putf(out, OPC_FOR_MARKUP, "%s/%s", place->op->name, place->variant);
+    opc_putf(out, OPC_FOR_MARKUP, "%s/%s", site->op->name, site->variant);
     fputs("\">", out);
     if (cell->counts.unexpected) {
         fprintf(out, "<failure message=\"%s\">", buffer);
@@ -61,11 +61,11 @@ static void put_test(FILE *out, const opc_summary *summary, int index)
 }
 
 /* A run that stopped early or tested no driver must not look green. */
-static void put_trouble(FILE *out, const opc_summary *summary)
+static void put_problem(FILE *out, const opc_summary *summary)
 {
     open_element(out, "testsuite", "run", (totals){.tests = 1}, 1);
     fprintf(out, "<testcase classname=\"run\" name=\"verdict\"><error message=\"%s\">",
-            summary->trouble);
+            summary->problem);
     size_t i;
     const json_t *driver;
     json_array_foreach (json_object_get(summary->run, "broken_drivers"), i, driver) {
@@ -78,11 +78,11 @@ static void put_trouble(FILE *out, const opc_summary *summary)
 void opc_write_junit(FILE *out, const opc_summary *summary)
 {
     const opc_tally *tally = summary->tally;
-    bool trouble = summary->trouble[0];
+    bool problem = summary->problem[0];
     totals all = totals_of(tally, -1);
-    all.tests += trouble;
+    all.tests += problem;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-    open_element(out, "testsuites", "opcert", all, trouble);
+    open_element(out, "testsuites", "opcert", all, problem);
     for (int device = 0, at = 0; device < opc_run_devices(summary->run); device++) {
         totals sum = totals_of(tally, device);
         open_element(out, "testsuite", opc_run_device_name(summary->run, device), sum, 0);
@@ -90,7 +90,7 @@ void opc_write_junit(FILE *out, const opc_summary *summary)
             put_test(out, summary, summary->order[at++]);
         fputs("</testsuite>\n", out);
     }
-    if (trouble)
-        put_trouble(out, summary);
+    if (problem)
+        put_problem(out, summary);
     fputs("</testsuites>\n", out);
 }

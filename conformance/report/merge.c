@@ -12,7 +12,7 @@ typedef struct {
     int count;
     json_t *runs, *merged;
     json_t *renamed; /* for each folder: an object from old names of devices to new */
-    opc_check_sink sink;
+    opc_check_visitor visit;
     opc_map seen; /* for each check: the folder that counts, from 1 */
     int current;
     int64_t totals[OPC_OUTCOMES]; /* of the current folder */
@@ -145,12 +145,12 @@ static opc_status pass_on_renamed(void *context, const opc_check *stored)
     const char *name = opc_field(json_array_get(m->renamed, (size_t)m->current), stored->device);
     opc_check check = *stored;
     check.device = *name ? name : check.device;
-    return m->sink(m, &check);
+    return m->visit(m, &check);
 }
 
-static opc_status read_current(merger *m, opc_check_sink sink)
+static opc_status read_current(merger *m, opc_check_visitor visit)
 {
-    m->sink = sink;
+    m->visit = visit;
     return opc_folder_read(m->dir[m->current], pass_on_renamed, m);
 }
 
@@ -201,8 +201,7 @@ static opc_status survey_check(void *context, const opc_check *check)
     m->totals[check->status]++;
     if (json_number_value(json_object_get(m->merged, "minutes")) > 0)
         return OPC_OK;
-    int64_t *owner = opc_map_add(
-        &m->seen, opc_check_key(check->id, check->device, check->variant, check->build));
+    int64_t *owner = opc_map_add(&m->seen, opc_check_key_on(check, check->device));
     if (!owner)
         return opc_no_memory();
     if (*owner && opc_is_subject(m->merged, opc_run_find_device(m->merged, check->device)))
@@ -233,8 +232,7 @@ static opc_status survey(merger *m)
 static opc_status record_check(void *context, const opc_check *check)
 {
     merger *m = context;
-    const int64_t *owner = opc_map_find(
-        &m->seen, opc_check_key(check->id, check->device, check->variant, check->build));
+    const int64_t *owner = opc_map_find(&m->seen, opc_check_key_on(check, check->device));
     return owner && *owner != m->current + 1 ? OPC_OK : opc_recorder_add_stored(m->recorder, check);
 }
 

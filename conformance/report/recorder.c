@@ -79,11 +79,10 @@ opc_status opc_recorder_add_stored(void *context, const opc_check *check)
     return opc_recorder_add(recorder, &recorder->tally.recalled, check);
 }
 
-bool opc_recorder_has(const opc_recorder *recorder, const char *id, const char *device,
-                      const char *variant, const char *build)
+bool opc_recorder_has(const opc_recorder *recorder, const opc_check *check)
 {
     return recorder->earlier.count &&
-           opc_map_find(&recorder->earlier, opc_check_key(id, device, variant, build));
+           opc_map_find(&recorder->earlier, opc_check_key_on(check, check->device));
 }
 
 bool opc_recorder_failing(const opc_recorder *recorder)
@@ -94,8 +93,7 @@ bool opc_recorder_failing(const opc_recorder *recorder)
 static opc_status count_earlier(void *context, const opc_check *check)
 {
     opc_recorder *recorder = context;
-    if (!opc_map_add(&recorder->earlier,
-                     opc_check_key(check->id, check->device, check->variant, check->build)))
+    if (!opc_map_add(&recorder->earlier, opc_check_key_on(check, check->device)))
         return opc_no_memory();
     OPC_TRY(opc_tally_recall(&recorder->tally, check));
     return count_check(recorder, &recorder->tally.recalled, check);

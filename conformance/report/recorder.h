@@ -46,13 +46,12 @@ opc_status opc_recorder_open_json(json_t *run, const opc_recorder_options *optio
                                   opc_recorder **out);
 
 /* Whether the run being resumed has this check already. */
-bool opc_recorder_has(const opc_recorder *recorder, const char *id, const char *device,
-                      const char *variant, const char *build);
+bool opc_recorder_has(const opc_recorder *recorder, const opc_check *check);
 
 /* Fails if the check cannot be stored, as on a full disk. The folder stays readable. */
 opc_status opc_recorder_add(opc_recorder *recorder, const opc_case *c, const opc_check *check);
 
-/* An opc_check_sink, whose context is a recorder: the same for a check read from a file. */
+/* An opc_check_visitor, whose context is a recorder: the same for a check read from a file. */
 opc_status opc_recorder_add_stored(void *recorder, const opc_check *check);
 
 /* Whether a check so far fails the run, the baseline considered. */

@@ -227,6 +227,7 @@ char *opc_repeat_command(const json_t *run, const opc_check *check)
     put_option(out, "device", check->device);
     if (!opc_is_host(device)) {
         put_option(out, "variant", check->variant);
+        put_option(out, "kernel-line", check->kernel ? check->kernel : "");
         put_option(out, "build", check->build);
         put_option(out, "build-options", opc_field(run, "build_options"));
         put_option(out, "kernel-dir", opc_field(run, "kernel_dir"));

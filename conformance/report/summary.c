@@ -69,20 +69,20 @@ void opc_conclude(opc_summary *summary)
     int tested, idle;
     count_subjects(summary, &tested, &idle);
 
-    opc_text trouble = opc_text_over(summary->trouble, sizeof summary->trouble);
+    opc_text problem = opc_text_over(summary->problem, sizeof summary->problem);
     summary->conclusion = OPC_RUN_PASSED;
     if (!opc_flag(run, "complete")) {
         summary->conclusion = OPC_RUN_INCOMPLETE;
-        opc_text_add(&trouble, "the run stopped early");
+        opc_text_add(&problem, "the run stopped early");
         if (opc_int_field(run, "planned") > total->checks)
-            opc_text_add(&trouble, ", with %s to go",
+            opc_text_add(&problem, ", with %s to go",
                          opc_grouped(opc_int_field(run, "planned") - total->checks).text);
     } else if (broken) {
-        opc_text_add(&trouble, "%d driver%s could not list devices", (int)broken,
+        opc_text_add(&problem, "%d driver%s could not list devices", (int)broken,
                      opc_plural(broken));
     } else if (opc_flag(run, "driver_missing") || !tested) {
         summary->conclusion = OPC_RUN_UNTESTED;
-        opc_text_add(&trouble, opc_flag(run, "driver_missing") ? "no OpenCL device was found"
+        opc_text_add(&problem, opc_flag(run, "driver_missing") ? "no OpenCL device was found"
                                : opc_run_has_driver(run)       ? "no check ran on a driver"
                                                                : "no check ran");
     }
@@ -91,8 +91,8 @@ void opc_conclude(opc_summary *summary)
 
     opc_text sentence = opc_text_over(summary->sentence, sizeof summary->sentence);
     opc_text_add_counts(&sentence, total, opc_has_baseline(summary));
-    if (trouble.length)
-        opc_text_add(&sentence, "; %s", summary->trouble);
+    if (problem.length)
+        opc_text_add(&sentence, "; %s", summary->problem);
     if (!(summary->obstacle = find_obstacle(summary, idle)))
         summary->conclusion = OPC_RUN_CERTIFIED;
 }

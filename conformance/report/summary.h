@@ -26,7 +26,7 @@ typedef struct {
     opc_findings findings;
     opc_conclusion conclusion;
     char sentence[320];   /* the reason for the conclusion */
-    char trouble[160];    /* what is amiss that no check shows, or "" */
+    char problem[160];    /* what is amiss that no check shows, or "" */
     const char *obstacle; /* to a certificate, or NULL */
 } opc_summary;
 

@@ -102,24 +102,23 @@ static void count_skip(opc_tally *tally, int device, const opc_check *check)
     json_integer_set(number, json_integer_value(number) + 1);
 }
 
-static opc_status find_place(opc_tally *tally, const opc_case *c, const opc_check *check,
-                             int *place)
+static opc_status find_place(opc_tally *tally, const opc_case *c, const opc_check *check, int *site)
 {
-    int device = opc_run_find_device(tally->run, check->device), known = tally->evidence.places;
+    int device = opc_run_find_device(tally->run, check->device), known = tally->evidence.sites;
     if (device < 0)
         return opc_fail("'%s' is not among the run's devices", check->device);
-    if ((*place = opc_evidence_place(&tally->evidence, device, c->op, check->variant)) < 0)
+    if ((*site = opc_evidence_site(&tally->evidence, device, c->op, check->variant)) < 0)
         return opc_no_memory();
-    if (*place == known) {
+    if (*site == known) {
         opc_cell *cells = opc_make_room(tally->cell, (size_t)known, sizeof *cells);
         if (!cells) {
-            free(tally->evidence.place[--tally->evidence.places].variant);
+            free(tally->evidence.site[--tally->evidence.sites].variant);
             return opc_no_memory();
         }
         tally->cell = cells;
         cells[known] = (opc_cell){0};
         json_t *name = opc_long_name(opc_run_device(tally->run, device));
-        tally->evidence.place[known].device_key =
+        tally->evidence.site[known].device_key =
             opc_check_key(NULL, json_string_value(name), NULL, NULL);
         json_decref(name);
     }
@@ -129,9 +128,9 @@ static opc_status find_place(opc_tally *tally, const opc_case *c, const opc_chec
 opc_status opc_tally_add(opc_tally *tally, const opc_case *c, const opc_check *check,
                          const char *expected)
 {
-    int place;
-    OPC_TRY(find_place(tally, c, check, &place));
-    opc_cell *cell = &tally->cell[place];
+    int site;
+    OPC_TRY(find_place(tally, c, check, &site));
+    opc_cell *cell = &tally->cell[site];
     tally->last_shown = NULL;
     if (expected && cell->counts.unexpected < OPC_EXAMPLES)
         tally->last_shown = cell->example[cell->counts.unexpected] =
@@ -139,15 +138,15 @@ opc_status opc_tally_add(opc_tally *tally, const opc_case *c, const opc_check *c
     count(&cell->counts, check, expected);
     count(&tally->total, check, expected);
     if (check->status == OPC_SKIP)
-        count_skip(tally, tally->evidence.place[place].device, check);
+        count_skip(tally, tally->evidence.site[site].device, check);
     else
         cover(cell, c, check);
-    return opc_evidence_add(&tally->evidence, place, c, check, !expected);
+    return opc_evidence_add(&tally->evidence, site, c, check, !expected);
 }
 
 void opc_tally_release(opc_tally *tally)
 {
-    for (int i = 0; i < tally->evidence.places; i++)
+    for (int i = 0; i < tally->evidence.sites; i++)
         for (int j = 0; j < OPC_EXAMPLES; j++)
             free(tally->cell[i].example[j]);
     free(tally->cell);
@@ -160,11 +159,11 @@ opc_counts opc_tally_counts(const opc_tally *tally, int device, const opc_op *op
                             const char *variant)
 {
     opc_counts sum = {0};
-    for (int i = 0; i < tally->evidence.places; i++) {
-        const opc_place *place = &tally->evidence.place[i];
+    for (int i = 0; i < tally->evidence.sites; i++) {
+        const opc_site *site = &tally->evidence.site[i];
         const opc_counts *counts = &tally->cell[i].counts;
-        if ((device >= 0 && place->device != device) || (op && place->op != op) ||
-            (variant && strcmp(place->variant, variant) != 0))
+        if ((device >= 0 && site->device != device) || (op && site->op != op) ||
+            (variant && strcmp(site->variant, variant) != 0))
             continue;
         sum.checks += counts->checks;
         sum.failures += counts->failures;
@@ -185,9 +184,9 @@ opc_counts opc_tally_counts(const opc_tally *tally, int device, const opc_op *op
 opc_coverage opc_tally_coverage(const opc_tally *tally, const opc_op *op)
 {
     opc_coverage most = {0};
-    for (int i = 0; i < tally->evidence.places; i++) {
-        const opc_place *place = &tally->evidence.place[i];
-        if (place->op != op || !opc_is_subject(tally->run, place->device))
+    for (int i = 0; i < tally->evidence.sites; i++) {
+        const opc_site *site = &tally->evidence.site[i];
+        if (site->op != op || !opc_is_subject(tally->run, site->device))
             continue;
         for (int build = 0; build < OPC_BUILDS; build++) {
             const opc_coverage *seen = &tally->cell[i].coverage[build];
@@ -201,10 +200,10 @@ opc_coverage opc_tally_coverage(const opc_tally *tally, const opc_op *op)
     return most;
 }
 
-static int by_place(const void *left, const void *right, void *places)
+static int by_place(const void *left, const void *right, void *sites)
 {
-    const opc_place *a = (const opc_place *)places + *(const int *)left;
-    const opc_place *b = (const opc_place *)places + *(const int *)right;
+    const opc_site *a = (const opc_site *)sites + *(const int *)left;
+    const opc_site *b = (const opc_site *)sites + *(const int *)right;
     if (a->device != b->device)
         return a->device - b->device;
     return a->op != b->op ? a->op->index - b->op->index : strcmp(a->variant, b->variant);
@@ -212,12 +211,12 @@ static int by_place(const void *left, const void *right, void *places)
 
 int *opc_tally_order(const opc_tally *tally)
 {
-    size_t places = (size_t)tally->evidence.places;
-    int *order = opc_alloc(places * sizeof *order);
+    size_t sites = (size_t)tally->evidence.sites;
+    int *order = opc_alloc(sites * sizeof *order);
     if (!order)
         return NULL;
-    for (size_t i = 0; i < places; i++)
+    for (size_t i = 0; i < sites; i++)
         order[i] = (int)i;
-    qsort_r(order, places, sizeof *order, by_place, tally->evidence.place);
+    qsort_r(order, sites, sizeof *order, by_place, tally->evidence.site);
     return order;
 }

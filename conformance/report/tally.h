@@ -22,7 +22,7 @@ typedef struct {
     int64_t cases, weak, open, in_class[OPC_MAX_CLASSES];
 } opc_coverage;
 
-/* The counts of one of the evidence's places. */
+/* The counts of one of the evidence's sites. */
 typedef struct {
     opc_counts counts;
     opc_coverage coverage[OPC_BUILDS];
@@ -48,14 +48,14 @@ opc_status opc_tally_add(opc_tally *tally, const opc_case *c, const opc_check *c
                          const char *expected);
 void opc_tally_release(opc_tally *tally);
 
-/* The sum over places. A device of -1, and an op or variant of NULL, stand for all. */
+/* The sum over sites. A device of -1, and an op or variant of NULL, stand for all. */
 opc_counts opc_tally_counts(const opc_tally *tally, int device, const opc_op *op,
                             const char *variant);
 
 /* An op's cases that ran on a driver, or on the host if the run has no driver. */
 opc_coverage opc_tally_coverage(const opc_tally *tally, const opc_op *op);
 
-/* The indices of the places, by device, op and variant. To be freed; NULL without memory. */
+/* The indices of the sites, by device, op and variant. To be freed; NULL without memory. */
 int *opc_tally_order(const opc_tally *tally);
 
 /* Lines that say what went wrong in a check and how to repeat it, safe on a terminal. */

@@ -195,15 +195,15 @@ void opc_write_text(FILE *out, const opc_summary *summary)
 
 static void put_test_point(FILE *out, const opc_summary *summary, int number, int index)
 {
-    const opc_place *place = &summary->tally->evidence.place[index];
+    const opc_site *site = &summary->tally->evidence.site[index];
     const opc_cell *cell = &summary->tally->cell[index];
     char buffer[160];
     opc_text counts = opc_text_over(buffer, sizeof buffer);
     opc_text_add_counts(&counts, &cell->counts, opc_has_baseline(summary));
     fprintf(out, "%sok %d - ", cell->counts.unexpected || cell->counts.failures ? "not " : "",
             number);
-    opc_putf(out, OPC_FOR_TAP, "%s %s on %s: %s", place->op->name, place->variant,
-             opc_run_device_name(summary->run, place->device), buffer);
+    opc_putf(out, OPC_FOR_TAP, "%s %s on %s: %s", site->op->name, site->variant,
+             opc_run_device_name(summary->run, site->device), buffer);
     if (!cell->counts.unexpected && cell->counts.failures)
         fputs(" # TODO expected by the baseline", out);
     else if (!cell->counts.unexpected && !cell->counts.outcome[OPC_PASS])
@@ -213,11 +213,11 @@ static void put_test_point(FILE *out, const opc_summary *summary, int number, in
 
 void opc_write_tap(FILE *out, const opc_summary *summary)
 {
-    int places = summary->tally->evidence.places;
-    for (int i = 0; i < places; i++)
+    int sites = summary->tally->evidence.sites;
+    for (int i = 0; i < sites; i++)
         put_test_point(out, summary, i + 1, summary->order[i]);
     fprintf(out, "%sok %d - verdict: %s: %s\n",
-            opc_exit_status(summary->conclusion) == OPC_EXIT_PASS ? "" : "not ", places + 1,
+            opc_exit_status(summary->conclusion) == OPC_EXIT_PASS ? "" : "not ", sites + 1,
             opc_conclusion_names[summary->conclusion], summary->sentence);
-    fprintf(out, "1..%d\n", places + 1);
+    fprintf(out, "1..%d\n", sites + 1);
 }

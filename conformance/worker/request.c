@@ -2,17 +2,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "conformance/worker/worker.h"
 #include "datasets/golden.h"
-
-double opc_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 size_t opc_exchange_offset(const opc_case *c, int tensor)
 {
@@ -63,17 +55,18 @@ static const char *name_in(const json_t *request, const char *key)
     return name ? name : "";
 }
 
-json_t *opc_reply(const json_t *request, opc_check *check, double *seconds, int count)
+json_t *opc_reply(const json_t *request, opc_check *check, opc_timings *timings)
 {
     check->id = name_in(request, "id");
     check->line = name_in(request, "case");
     check->device = name_in(request, "device");
     check->variant = name_in(request, "variant");
     check->build = name_in(request, "build");
+    check->kernel = opc_member(request, "kernel");
     json_t *reply = json_pack("{so}", "check", opc_check_to_json(check));
-    if (count) {
-        qsort(seconds, (size_t)count, sizeof *seconds, by_value);
-        json_object_set_new(reply, "seconds", json_real(seconds[count / 2]));
+    if (timings && timings->count) {
+        qsort(timings->seconds, (size_t)timings->count, sizeof(double), by_value);
+        json_object_set_new(reply, "seconds", json_real(timings->seconds[timings->count / 2]));
     }
     return reply;
 }
@@ -82,5 +75,5 @@ json_t *opc_reply_without_output(const json_t *request, opc_outcome status, cons
                                  const char *reason)
 {
     opc_check check = {.status = status, .cause = cause, .reason = reason};
-    return opc_reply(request, &check, NULL, 0);
+    return opc_reply(request, &check, NULL);
 }

@@ -1,171 +1,186 @@
-/* Checks an OpenCL device. */
-#include <dlfcn.h>
-#include <inttypes.h>
+/* One check: plan, build, guard, run and judge. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "conformance/fleet.h"
+#include "conformance/reproducer/reproducer.h"
 #include "conformance/worker/worker.h"
-#include "ocl/run.h"
+#include "ref/core/random.h"
 
-struct opc_server {
-    opc_cl_options options;
-    opc_cl_device *device;
-    json_t *generic; /* the keys of the generic programs that are built */
-    opc_cl_trouble trouble;
-};
+/* The scalar code's share of a case, in terms: about two seconds. Larger cases are sampled. */
+#define SCALAR_WORK 0x1p26
 
-json_t *opc_probe_driver(const char *kernel_dir)
+static json_t *without_output(const opc_worker *w, const json_t *request, opc_run_status status)
 {
-    json_t *devices = json_array();
-    opc_cl_device *device;
-    opc_cl_options options = {.kernel_dir = kernel_dir};
-    opc_status status;
-    while ((status = opc_cl_open((int)json_array_size(devices), &options, &device)) == OPC_OK &&
-           device)
-        json_array_append_new(devices, opc_cl_describe(device));
-    if (status != OPC_OK) {
-        json_decref(devices);
-        return json_pack("{so}", "error", opc_json_text(opc_error()));
+    bool declined = status == OPC_DECLINED;
+    return opc_reply_without_output(request, declined ? OPC_SKIP : OPC_ERROR,
+                                    declined ? NULL : w->error.cause, w->error.reason);
+}
+
+static opc_run_status refuse(opc_worker *w, opc_run_status status, const char *cause,
+                             const char *reason)
+{
+    snprintf(w->error.cause, sizeof w->error.cause, "%s", cause);
+    snprintf(w->error.reason, sizeof w->error.reason, "%s", reason);
+    return status;
+}
+
+static opc_run_status make_plan(opc_worker *w, const json_t *request, opc_kernel *kernel)
+{
+    const opc_case *c = &w->subject.c;
+    opc_plan_release(&w->plan);
+    if (!w->device->build) {
+        opc_plan_begin(&w->plan, c, &w->device->limits);
+        for (int i = 0; i < c->inputs; i++)
+            opc_plan_add_buffer(&w->plan, opc_input_buffer(c, i, true));
+        return OPC_RAN;
     }
-    json_t *reply = json_pack("{so}", "devices", devices);
-    /* The loader passes over a library that does not load, and keeps the reason to itself. */
-    if (!json_array_size(devices) && !dlopen(getenv("OCL_ICD_VENDORS"), RTLD_LAZY))
-        json_object_set_new(reply, "absent", opc_json_text(dlerror()));
-    return reply;
-}
-
-opc_status opc_server_open(int index, const char *build_options, const char *kernel_dir,
-                           opc_server **server)
-{
-    static opc_server only;
-    only = (opc_server){.options = {build_options, kernel_dir}, .generic = json_object()};
-    *server = &only;
-    OPC_TRY(opc_cl_open(index, &only.options, &only.device));
-    return only.device ? OPC_OK : opc_fail("the driver no longer shows the device");
-}
-
-static json_t *troubled(const opc_server *server, const json_t *request, opc_cl_status status)
-{
-    bool skipped = status == OPC_CL_SKIPPED;
-    return opc_reply_without_output(request, skipped ? OPC_SKIP : OPC_ERROR,
-                                    skipped ? NULL : server->trouble.cause, server->trouble.reason);
+    const char *line = opc_member(request, "kernel");
+    opc_plan_options options = {&w->device->limits, &w->files, w->build_options};
+    opc_build build = OPC_GENERIC;
+    opc_build_find(opc_member(request, "build"), &build);
+    if (opc_kernel_read(line ? line : opc_member(request, "variant"), c, build, kernel) != OPC_OK ||
+        opc_kernel_plan(kernel, c, &options, &w->plan) != OPC_OK)
+        return refuse(w, OPC_FAILED, "no plan", opc_error());
+    return w->plan.skip[0] ? refuse(w, OPC_DECLINED, "", w->plan.skip) : OPC_RAN;
 }
 
 /* The harness hears of each build first: it knows which programs have killed other workers. */
-static opc_cl_status build(opc_server *server, opc_channel *channel, const opc_cl_task *task)
+static opc_run_status build(opc_worker *w, const opc_program *program)
 {
-    uint64_t number;
-    opc_cl_status status = opc_cl_program_key(server->device, task, &number, &server->trouble);
-    char key[17];
-    snprintf(key, sizeof key, "%016" PRIx64, status == OPC_CL_DONE ? number : 0);
-    if (status != OPC_CL_DONE || json_object_get(server->generic, key))
-        return status;
-
-    opc_channel_send(channel, json_pack("{ss}", "program", key));
-    json_t *answer = opc_channel_receive(channel);
+    if (w->device->has_built(w->device, program))
+        return OPC_RAN;
+    char key[33];
+    opc_sha256_hex(program->source, program->length, key, 16);
+    opc_sha256_hex(program->options, strlen(program->options), key + 16, 16);
+    opc_channel_send(&w->channel, json_pack("{ss}", "program", key));
+    json_t *answer = opc_channel_receive(&w->channel);
     bool allowed = json_is_true(json_object_get(answer, "build"));
     json_decref(answer);
-    if (!allowed) {
-        server->trouble = (opc_cl_trouble){.reason = "the program does not build"};
-        return OPC_CL_SKIPPED;
+    if (!allowed)
+        return refuse(w, OPC_DECLINED, "", "the program does not build");
+    OPC_RUN_TRY(w->device->build(w->device, program, &w->error));
+    opc_channel_send(&w->channel, json_pack("{sb}", "built", true));
+    return OPC_RAN;
+}
+
+static opc_run_status confirm(opc_worker *w, const int64_t *indices, int count)
+{
+    const opc_subject *s = &w->subject;
+    bool agrees = true;
+    if (count && !s->by_scalar)
+        OPC_RUN_TRY(opc_run_check(
+            opc_result_confirm(s->reference, &s->inputs, indices, count, &agrees), &w->error));
+    return agrees ? OPC_RAN
+                  : refuse(w, OPC_FAILED, "references differ",
+                           "opcert's scalar code does not confirm its SIMD reference here, so the "
+                           "driver is not blamed: please report this case");
+}
+
+static double scalar_work(const opc_case *c)
+{
+    return opc_case_work(c) + 4 * (double)opc_elements(&c->dst.shape);
+}
+
+static opc_run_status confirm_sample(opc_worker *w)
+{
+    const opc_case *c = &w->subject.c;
+    int64_t elements = opc_elements(&c->dst.shape);
+    double each = scalar_work(c) / (double)elements * (double)c->row.length;
+    int count = 2 + (int)fmin(SCALAR_WORK / 4 / each, 1 << 18);
+    int64_t *indices = malloc((size_t)count * sizeof *indices);
+    if (!indices)
+        return opc_run_check(OPC_NO_MEMORY, &w->error);
+    for (int i = 0; i < count; i++) {
+        uint64_t random = opc_random(c->seed, 0, (uint64_t)i).v[0];
+        indices[i] = i < 2 ? i * (elements - 1) : opc_take(&random, elements);
     }
-    status = opc_cl_build(server->device, task, &server->trouble);
-    if (status == OPC_CL_DONE) {
-        opc_channel_send(channel, json_pack("{sb}", "built", true));
-        if (task->build == OPC_GENERIC)
-            json_object_set_new(server->generic, key, json_true());
+    opc_run_status status = confirm(w, indices, count);
+    free(indices);
+    return status;
+}
+
+/* The best tier judges every device but a tier, which the scalar code judges if it has the time. */
+static opc_run_status make_reference(opc_worker *w, const json_t *request)
+{
+    opc_subject *s = &w->subject;
+    const opc_model *model = &w->device->model;
+    bool scalar = w->is_tier && scalar_work(&s->c) <= SCALAR_WORK;
+    if (s->reference && s->by_scalar == scalar &&
+        !memcmp(&s->reference->model, model, sizeof *model))
+        return OPC_RAN;
+    opc_result_free(s->reference);
+    s->reference = NULL;
+    s->by_scalar = scalar;
+    if (opc_subject_load(s, request, w->golden) != OPC_OK ||
+        opc_compute(&s->c, &s->inputs, model, scalar ? NULL : opc_best_tier(), &s->reference) !=
+            OPC_OK)
+        return refuse(w, OPC_FAILED, "no reference", opc_error());
+    opc_run_status status = scalar || w->device->build ? OPC_RAN : confirm_sample(w);
+    if (status != OPC_RAN) {
+        opc_result_free(s->reference);
+        s->reference = NULL;
     }
     return status;
 }
 
-static opc_status make_reference(const opc_server *server, opc_subject *subject,
-                                 const json_t *request, const char *golden)
+static opc_run_status run(opc_worker *w, const json_t *request, opc_timings *timings)
 {
-    OPC_TRY(opc_subject_load(subject, request, golden));
-    opc_model model = opc_cl_model(server->device);
-    if (subject->reference)
-        return OPC_OK;
-    return opc_compute(&subject->c, &subject->inputs, &model, opc_best_tier(), &subject->reference);
+    opc_kernel kernel;
+    const opc_subject *s = &w->subject;
+    OPC_RUN_TRY(make_plan(w, request, &kernel));
+    for (int i = 0; i < w->plan.program_count; i++)
+        OPC_RUN_TRY(build(w, &w->plan.program[i]));
+    OPC_RUN_TRY(make_reference(w, request));
+    opc_guarded_lay_out(&w->memory, &w->plan, &s->inputs, s->reference);
+    if (timings->count)
+        OPC_RUN_TRY(w->device->time(w->device, &w->memory, timings, &w->error));
+    OPC_RUN_TRY(w->device->run(w->device, &w->memory, &w->error));
+    return confirm(w, w->memory.verdict.index, w->memory.verdict.shown);
 }
 
-static json_t *judged(const opc_subject *subject, const json_t *request,
-                      const opc_cl_output *output, double *seconds, int timings)
+/* It builds and launches nothing, so it is safe for a check that crashes the driver. */
+static opc_run_status reproduce(opc_worker *w, const json_t *request)
 {
-    const opc_verdict *verdict = &output->verdict;
-    bool agrees = true;
-    if (verdict->shown)
-        opc_result_confirm(subject->reference, &subject->inputs, verdict->index, verdict->shown,
-                           &agrees);
-    if (!agrees)
-        return opc_reply_without_output(
-            request, OPC_ERROR, "references differ",
-            "opcert's scalar code does not confirm its SIMD reference "
-            "here, so the driver is not blamed: please report this case");
-    char buffer[2048];
-    opc_text reason = opc_text_over(buffer, sizeof buffer);
-    opc_check check = {.sub_groups = output->sub_groups};
-    opc_check_set_verdict(&check, subject->reference, output->dense, verdict, &reason);
-    opc_subject_export(subject, output->dense);
-    return opc_reply(request, &check, seconds, timings);
-}
-
-static json_t *run(opc_server *server, opc_subject *subject, const json_t *request,
-                   const opc_cl_task *task)
-{
-    int timings = (int)json_integer_value(json_object_get(request, "time"));
-    double seconds[OPC_MAX_TIMINGS];
-    opc_cl_output output;
-    opc_cl_status status =
-        timings ? opc_cl_time(server->device, task, &subject->inputs, subject->reference, seconds,
-                              timings, &output, &server->trouble)
-                : opc_cl_run(server->device, task, &subject->inputs, subject->reference, &output,
-                             &server->trouble);
-    if (status != OPC_CL_DONE)
-        return troubled(server, request, status);
-    return judged(subject, request, &output, seconds, timings);
-}
-
-static json_t *time_copies(opc_server *server, const json_t *request, size_t bytes)
-{
-    double seconds[15];
-    opc_cl_status status =
-        opc_cl_time_copy(server->device, &bytes, seconds, OPC_COUNT(seconds), &server->trouble);
-    if (status != OPC_CL_DONE)
-        return troubled(server, request, status);
-    for (int i = 0; i < OPC_COUNT(seconds); i++)
-        seconds[i] /= (double)bytes;
-    return opc_reply(request, &(opc_check){.status = OPC_PASS}, seconds, OPC_COUNT(seconds));
-}
-
-static json_t *reproduce(const opc_server *server, const opc_subject *subject,
-                         const json_t *request, const opc_cl_task *task)
-{
+    opc_kernel kernel;
     char dir[32];
     snprintf(dir, sizeof dir, "/proc/self/fd/%d", OPC_EXCHANGE_FD);
-    if (opc_cl_write_reproducer(server->device, task, &subject->inputs, subject->reference, dir) !=
-        OPC_OK)
-        return opc_reply_without_output(request, OPC_ERROR, "no reproducer", opc_error());
-    return opc_reply_without_output(request, OPC_PASS, NULL, NULL);
+    OPC_RUN_TRY(make_plan(w, request, &kernel));
+    OPC_RUN_TRY(make_reference(w, request));
+    opc_reproducer what = {&w->plan, &kernel, opc_member(w->device->description, "name"),
+                           &w->subject.inputs, w->subject.reference};
+    return opc_write_reproducer(&what, dir) == OPC_OK
+               ? OPC_RAN
+               : refuse(w, OPC_FAILED, "no reproducer", opc_error());
 }
 
-json_t *opc_server_reply(opc_server *server, opc_channel *channel, opc_subject *subject,
-                         const json_t *request, const char *golden)
+static opc_run_status time_copies(opc_worker *w, size_t bytes, opc_timings *timings)
 {
-    if (json_object_get(request, "copy"))
-        return time_copies(server, request,
-                           (size_t)json_integer_value(json_object_get(request, "copy")));
+    timings->count = 15;
+    OPC_RUN_TRY(w->device->time_copy(w->device, &bytes, timings, &w->error));
+    for (int i = 0; i < timings->count; i++)
+        timings->seconds[i] /= (double)bytes;
+    return OPC_RAN;
+}
 
-    opc_cl_task task = {
-        &subject->c, opc_variant_find(subject->c.op, opc_member(request, "variant")), OPC_GENERIC};
-    opc_build_find(opc_member(request, "build"), &task.build);
+json_t *opc_serve(opc_worker *w, const json_t *request)
+{
+    size_t copied = (size_t)json_integer_value(json_object_get(request, "copy"));
     bool reproducing = json_object_get(request, "reproduce");
-    opc_cl_status status = reproducing ? OPC_CL_DONE : build(server, channel, &task);
-    if (status != OPC_CL_DONE)
-        return troubled(server, request, status);
-    if (make_reference(server, subject, request, golden) != OPC_OK)
-        return opc_reply_without_output(request, OPC_ERROR, "no reference", opc_error());
-    return (reproducing ? reproduce(server, subject, request, &task)
-                        : run(server, subject, request, &task));
+    opc_timings timings;
+    timings.count = (int)json_integer_value(json_object_get(request, "time"));
+    opc_run_status status = copied        ? time_copies(w, copied, &timings)
+                            : reproducing ? reproduce(w, request)
+                                          : run(w, request, &timings);
+    if (status != OPC_RAN)
+        return without_output(w, request, status);
+    char buffer[2048];
+    opc_text reason = opc_text_over(buffer, sizeof buffer);
+    opc_check check = {.status = OPC_PASS};
+    if (!copied && !reproducing) {
+        check.sub_groups = w->plan.sub_groups;
+        opc_check_set_verdict(&check, w->subject.reference, w->memory.dense, &w->memory.verdict,
+                              &reason);
+        opc_subject_export(&w->subject, w->memory.dense);
+    }
+    return opc_reply(request, &check, &timings);
 }

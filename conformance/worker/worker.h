@@ -5,7 +5,7 @@
  * the kernel folder and the golden folder, each empty if there is none. A probe sends {"devices"}
  * or {"error"} and ends. Any other worker sends {"ready"} or {"error"}, and then answers requests:
  *
- *   request  {"id", "case", "device", "variant", "build"}, and at most one of
+ *   request  {"id", "case", "device", "variant", "build"}, perhaps "kernel", and at most one of
  *              "given": the inputs that lie in the exchange file, which the output then follows
  *              "time": launches to time, after which the reply has "seconds"
  *              "reproduce": write a reproducer into the harness's folder at the exchange descriptor
@@ -17,6 +17,8 @@
 #ifndef OPC_WORKER_H
 #define OPC_WORKER_H
 
+#include "conformance/devices/executor.h"
+#include "conformance/plan/kernel.h"
 #include "conformance/report/check.h"
 #include "conformance/report/escape.h"
 #include "conformance/worker/channel.h"
@@ -30,6 +32,7 @@ typedef struct {
     opc_case c;
     opc_inputs inputs;
     opc_result *reference; /* NULL until a check computes it */
+    bool by_scalar;        /* the scalar code computed it */
     char *exchange;        /* mapped, or NULL */
 } opc_subject;
 
@@ -46,22 +49,22 @@ size_t opc_exchange_offset(const opc_case *c, int tensor);
 json_t *opc_reply_without_output(const json_t *request, opc_outcome status, const char *cause,
                                  const char *reason);
 
-/* The reply for a check whose names are yet to be set, with the median of any `seconds`. */
-json_t *opc_reply(const json_t *request, opc_check *check, double *seconds, int count);
+/* The reply for a check whose names are yet to be set, with the median of any timings. */
+json_t *opc_reply(const json_t *request, opc_check *check, opc_timings *timings);
 
-#define OPC_MAX_TIMINGS 256
+typedef struct {
+    const char *build_options, *golden;
+    opc_files files;
+    opc_channel channel;
+    opc_executor *device;
+    bool is_tier; /* the device is a SIMD reference, so only the scalar code can judge it */
+    opc_subject subject;
+    opc_plan plan;
+    opc_guarded memory;
+    opc_run_error error;
+} opc_worker;
 
-json_t *opc_host_reply(opc_subject *subject, const json_t *request, const char *golden);
-
-/* What serves the requests for one OpenCL device. */
-typedef struct opc_server opc_server;
-
-json_t *opc_probe_driver(const char *kernel_dir);
-opc_status opc_server_open(int index, const char *build_options, const char *kernel_dir,
-                           opc_server **server);
-json_t *opc_server_reply(opc_server *server, opc_channel *channel, opc_subject *subject,
-                         const json_t *request, const char *golden);
-
-double opc_now(void);
+/* Takes the subject's case from kernel to verdict, in the same way on every device. */
+json_t *opc_serve(opc_worker *worker, const json_t *request);
 
 #endif

@@ -53,7 +53,7 @@ typedef struct {
 } knob;
 
 typedef struct {
-    opc_case_sink sink;
+    opc_case_visitor visit;
     void *context;
     FILE *skipped;
     knob knobs[OPC_KNOBS];
@@ -105,7 +105,7 @@ static opc_status import_combination(const batch *b, const char *descriptor,
     opc_case c;
     opc_knob culprit;
     if (opc_problem_case(problem, values, &c, &culprit) == OPC_OK)
-        return im->sink(im->context, &c);
+        return im->visit(im->context, &c);
 
     if (culprit < OPC_KNOBS)
         opc_set_error("--%s=%.*s (%s): %s", knob_names[culprit], (int)strcspn(items[culprit], ","),
@@ -271,12 +271,13 @@ static opc_status read_batch(importer *im, const char *path)
     return OPC_OK;
 }
 
-opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_sink sink, void *context)
+opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_visitor visit,
+                               void *context)
 {
     importer *im = calloc(1, sizeof *im);
     if (!im)
         return opc_no_memory();
-    im->sink = sink;
+    im->visit = visit;
     im->context = context;
     im->skipped = skipped;
     opc_status status = read_batch(im, path);
@@ -286,7 +287,7 @@ opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_sink si
     return status;
 }
 
-opc_status opc_read_benchdnn(const char *path, opc_case_sink sink, void *context)
+opc_status opc_read_benchdnn(const char *path, opc_case_visitor visit, void *context)
 {
-    return opc_import_benchdnn(path, NULL, sink, context);
+    return opc_import_benchdnn(path, NULL, visit, context);
 }

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 const char *opc_fuzz_file(const char *name, const void *data, size_t size);
 
 /*
- * A sink that aborts unless the case reads back from its canonical line and its params are JSON.
+ * A visit that aborts unless the case reads back from its canonical line and its params are JSON.
  * `count` is an int; it stops a source that yields many cases.
  */
 opc_status opc_fuzz_case(void *count, const opc_case *c);

@@ -6,8 +6,7 @@
 
 #include <inttypes.h>
 
-#include "ref/ops/broadcast/broadcast.h"
-#include "ref/ops/eltwise/eltwise.h"
+#include "ref/core/op.h"
 
 const char *const opc_profile_names[] = {"portable", "strict", NULL};
 
@@ -80,18 +79,12 @@ static void add_step(opc_text *text, const opc_case *c, const opc_post *step)
     opc_text_add(text, "}");
 }
 
-/* A case leaves a list of numbers empty where it has the op's default. */
-static void add_numbers(opc_text *text, const opc_case *c, const opc_numbers *given)
+static void add_numbers(opc_text *text, const opc_case *c, const opc_key *key)
 {
-    opc_numbers list = *given;
-    if (!list.count && c->op == &opc_broadcast_op)
-        for (; list.count < c->dst.shape.rank - c->input[0].shape.rank; list.count++)
-            list.item[list.count] = list.count;
-    if (!list.count && c->op == &opc_eltwise_op && opc_eltwise_of(c)->mode == OPC_MODE_SUM)
-        for (; list.count < opc_eltwise_of(c)->src.count; list.count++)
-            list.item[list.count] = 1;
+    opc_numbers list = *(const opc_numbers *)opc_key_field(c, key);
+    bool floats = key->spell_out && key->spell_out(c, &list);
     for (int i = 0; i < list.count; i++) {
-        if (c->op == &opc_eltwise_op && !c->integer)
+        if (floats)
             add_real(text, i, (float)list.item[i]);
         else
             opc_text_add(text, "%s%" PRId64, comma(i), (int64_t)list.item[i]);
@@ -102,7 +95,7 @@ static void add_items(opc_text *text, const opc_case *c, const opc_key *key, con
 {
     const opc_shapes *shapes = field;
     if (key->kind == OPC_KEY_NUMBERS) {
-        add_numbers(text, c, field);
+        add_numbers(text, c, key);
     } else if (key->kind == OPC_KEY_POST) {
         for (int i = 0; i < c->post.count; i++) {
             opc_text_add(text, "%s", comma(i));

@@ -155,7 +155,8 @@ static opc_status check_hash(const char *dir, const opc_case *c, const char *wan
     return in_file(dir, c->id, OPC_CASE_SUFFIX, status);
 }
 
-static opc_status pass_on(const char *dir, const json_t *entries, opc_case_sink sink, void *context)
+static opc_status pass_on(const char *dir, const json_t *entries, opc_case_visitor visit,
+                          void *context)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         opc_case c;
@@ -163,18 +164,18 @@ static opc_status pass_on(const char *dir, const json_t *entries, opc_case_sink 
         if (read_entry(json_array_get(entries, i), &c, &sha256) != OPC_OK)
             return opc_fail("%s/" OPC_MANIFEST ": case %zu: %s", dir, i + 1, opc_error());
         OPC_TRY(check_hash(dir, &c, sha256));
-        OPC_TRY(sink(context, &c));
+        OPC_TRY(visit(context, &c));
     }
     return OPC_OK;
 }
 
-opc_status opc_golden_cases(const char *dir, opc_case_sink sink, void *context)
+opc_status opc_golden_cases(const char *dir, opc_case_visitor visit, void *context)
 {
     json_t *manifest;
     opc_profile profile;
     opc_status status = load_manifest(dir, &manifest, &profile);
     if (status == OPC_OK)
-        status = pass_on(dir, json_object_get(manifest, "cases"), sink, context);
+        status = pass_on(dir, json_object_get(manifest, "cases"), visit, context);
     json_decref(manifest);
     return status;
 }

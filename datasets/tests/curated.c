@@ -10,11 +10,11 @@ typedef struct {
     int count;
 } coverage;
 
-static opc_status read_list(const opc_op *op, opc_case_sink sink, void *context)
+static opc_status read_list(const opc_op *op, opc_case_visitor visit, void *context)
 {
     char path[64];
     snprintf(path, sizeof path, "datasets/cases/%s.txt", op->name);
-    return opc_read_case_file(opc_test_path(path), sink, context);
+    return opc_read_case_file(opc_test_path(path), visit, context);
 }
 
 static opc_status cover(void *context, const opc_case *c)

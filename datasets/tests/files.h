@@ -17,7 +17,7 @@ typedef struct {
     char lines[16384]; /* each ends in a newline; those that do not fit are cut off */
 } opc_test_cases;
 
-/* A sink for a zeroed opc_test_cases. */
+/* A visit for a zeroed opc_test_cases. */
 opc_status opc_test_collect(void *cases, const opc_case *c);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * What every kernel starts with. Before this file stand the plan's flavours, which are always
+ * What every kernel starts with. Before this file stand the plan's defines, which are always
  * constants, and its arguments: literals in a specialised build, and elements of the table `args`
  * in a generic one. A function that names an argument therefore takes ARGS.
  */

@@ -1,4 +1,4 @@
-/* convert and broadcast: they differ only in the pitches of their source. */
+/* The ops that only move elements: they differ in the pitches of their source. */
 kernel void copy_vector(COMMON_BUFFERS, INPUT(src))
 {
     OPEN_COMMON;

@@ -4,16 +4,17 @@ ocl_tests_plan_check_LDADD = $(TEST_LIBS)
 
 if HAVE_OPENCL
 UNIT_TESTS += ocl/tests/run.check
-ocl_tests_run_check_SOURCES = ocl/tests/folder.c ocl/tests/folder.h ocl/tests/run.c
+ocl_tests_run_check_SOURCES = ocl/tests/folder.c ocl/tests/folder.h ocl/tests/run.c \
+	ocl/tests/trial.c ocl/tests/trial.h
 ocl_tests_run_check_LDADD = $(TEST_LIBS)
 
-EXTRA_PROGRAMS += tools/tests/oclgrind
-tools_tests_oclgrind_SOURCES = tools/tests/oclgrind.c
-tools_tests_oclgrind_LDADD = $(SUITE_LIBS)
-CLEANFILES += tools/tests/oclgrind$(EXEEXT) oclgrind.log
+EXTRA_PROGRAMS += ocl/tests/oclgrind
+ocl_tests_oclgrind_SOURCES = ocl/tests/oclgrind.c ocl/tests/trial.c ocl/tests/trial.h
+ocl_tests_oclgrind_LDADD = $(SUITE_LIBS)
+CLEANFILES += ocl/tests/oclgrind$(EXEEXT) oclgrind.log
 
 PHONY_TARGETS += oclgrind
-oclgrind: tools/tests/oclgrind$(EXEEXT)
+oclgrind: ocl/tests/oclgrind$(EXEEXT)
 	oclgrind --check-api --data-races --uniform-writes --uninitialized --log oclgrind.log \
-		tools/tests/oclgrind$(EXEEXT)
+		ocl/tests/oclgrind$(EXEEXT)
 endif

@@ -1,8 +1,7 @@
-#include "ocl/plan.h"
+#include "ocl/planner/planner.h"
 
 #include <stdlib.h>
 
-#include "ocl/source.h"
 #include "ref/tests/support.h"
 
 #define BLOCKED "eltwise src=4x32x2x2,4x32x2x2 type=s8 layout=n4c32"
@@ -14,32 +13,46 @@ static const opc_limits roomy = {.version = 30,
                                  .local_memory = 1 << 16,
                                  .largest_group = 1024,
                                  .largest_range = {1024, 1024, 1024},
-                                 .has_long = true,
-                                 .has_half = true};
+                                 .capabilities = OPC_HAS_LONG | OPC_HAS_HALF};
 
 /* Valid until the next call. */
-static const opc_plan *plan_of(const char *line, const char *variant, opc_build build,
+static const opc_plan *plan_of(const char *line, const char *kernel_line, opc_build build,
                                const opc_limits *limits)
 {
     static opc_case c;
     static opc_plan plan;
+    static const opc_files files;
+    opc_plan_options options = {limits, &files, NULL};
+    opc_kernel kernel;
     opc_test_case(&c, "%s", line);
-    ck_assert_ptr_nonnull(opc_variant_find(c.op, variant));
-    opc_plan_make(&plan, &c, opc_variant_find(c.op, variant), build, limits);
+    opc_plan_release(&plan);
+    ck_assert_ok(opc_kernel_read(kernel_line, &c, build, &kernel));
+    ck_assert_ok(opc_kernel_plan(&kernel, &c, &options, &plan));
     return &plan;
 }
 
-static uint64_t key_of(const char *line, opc_build build, int stage)
+/* Stands for the text and options of one of the direct kernel's programs. */
+static uint64_t key_of(const char *line, opc_build build, int program)
 {
-    return opc_program_key(&plan_of(line, "direct", build, &roomy)->stage[stage], build);
+    const opc_program *p = &plan_of(line, "direct", build, &roomy)->program[program];
+    char hex[17];
+    opc_sha256_hex(p->source, p->length, hex, 8);
+    opc_sha256_hex(p->options, strlen(p->options), hex + 8, 8);
+    return strtoull(hex, NULL, 16);
 }
 
-static int64_t flavour_of(const opc_plan *plan, const char *name)
+static int64_t define_of(const opc_plan *plan, const char *name)
 {
-    for (int i = 0; i < plan->stage[0].constant_count; i++)
-        if (!strcmp(plan->stage[0].constant[i].name, name))
-            return plan->stage[0].constant[i].value;
-    return -1;
+    char start[64];
+    int length = snprintf(start, sizeof start, "#define %s ", name);
+    const char *found = strstr(plan->program->source, start);
+    return found ? strtoll(found + length, NULL, 10) : -1;
+}
+
+static bool is_wide(const char *line)
+{
+    return strstr(plan_of(line, "direct", OPC_GENERIC, &roomy)->program->source,
+                  "typedef long index_t");
 }
 
 START_TEST(each_variant_plans_its_example_and_names_its_kernels)
@@ -51,17 +64,10 @@ START_TEST(each_variant_plans_its_example_and_names_its_kernels)
     for (; *variants; variants++) {
         const opc_plan *plan =
             plan_of((*variants)->example, (*variants)->name, OPC_GENERIC, &roomy);
-        ck_assert_ptr_eq(plan->variant, *variants);
         ck_assert_str_eq(plan->skip, "");
-        char *text;
-        size_t length;
-        FILE *out = open_memstream(&text, &length);
-        opc_write_program(out, plan->stage, OPC_GENERIC, &(opc_files){0});
-        fclose(out);
-        ck_assert_int_gt(plan->stage->launch_count, 0);
-        for (int i = 0; i < plan->stage->launch_count; i++)
-            ck_assert_ptr_nonnull(strstr(text, plan->stage->launch[i].kernel));
-        free(text);
+        ck_assert_int_gt(plan->launch_count, 0);
+        for (const opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++)
+            ck_assert_ptr_nonnull(strstr(plan->program[l->program].source, l->kernel));
     }
 }
 END_TEST
@@ -82,9 +88,9 @@ START_TEST(a_specialised_task_gives_a_stale_generic_program_no_arguments)
 {
     for (int build = 0; build < OPC_BUILDS; build++) {
         const opc_plan *plan = plan_of("convert src=7", "direct", (opc_build)build, &roomy);
-        const opc_buffer *buffer = &plan->buffer[plan->stage->buffer[0]];
-        int32_t table[OPC_COUNT(plan->stage->table)], any = 0;
-        buffer->fill(plan, buffer, NULL, table);
+        const opc_buffer *buffer = &plan->buffer[plan->launch->argument->buffer];
+        const int32_t *table = buffer->contents;
+        int32_t any = 0;
         for (int i = 0; i < buffer->elements; i++)
             any |= table[i];
         ck_assert_int_eq(any != 0, build == OPC_GENERIC);
@@ -95,8 +101,8 @@ END_TEST
 START_TEST(a_costly_generic_chain_runs_in_converts_program)
 {
     const char *line = "resample src=1x2x5 dst=1x2x7 post=tanh";
-    ck_assert_int_eq(plan_of(line, "direct", OPC_SPECIALISED, &roomy)->stage_count, 1);
-    ck_assert_int_eq(plan_of(line, "direct", OPC_GENERIC, &roomy)->stage_count, 2);
+    ck_assert_int_eq(plan_of(line, "direct", OPC_SPECIALISED, &roomy)->program_count, 1);
+    ck_assert_int_eq(plan_of(line, "direct", OPC_GENERIC, &roomy)->program_count, 2);
     ck_assert_uint_eq(key_of(line, OPC_GENERIC, 0),
                       key_of("resample src=1x1x1 dst=1x1x1", OPC_GENERIC, 0));
     ck_assert_uint_eq(key_of(line, OPC_GENERIC, 1),
@@ -114,8 +120,8 @@ START_TEST(indices_are_wide_only_where_they_must_be)
         "resample src=1x1x50021 dst=1x1x49999",
     };
     for (int i = 0; i < OPC_COUNT(wide); i++)
-        ck_assert_msg(plan_of(wide[i], "direct", OPC_GENERIC, &roomy)->stage->wide, "%s", wide[i]);
-    ck_assert(!plan_of("convert src=32x256x112x112", "direct", OPC_GENERIC, &roomy)->stage->wide);
+        ck_assert_msg(is_wide(wide[i]), "%s", wide[i]);
+    ck_assert(!is_wide("convert src=32x256x112x112"));
 }
 END_TEST
 
@@ -132,15 +138,15 @@ START_TEST(what_a_device_lacks_is_a_skip_with_a_reason)
     small.largest_buffer = 1 << 20;
     small.memory = 3 << 19;
     small.largest_group = 16;
-    small.has_long = small.has_half = false;
+    small.capabilities = 0;
     assert_skipped("convert src=300000 dst_type=u8", "direct", &small, "src needs");
     assert_skipped("convert src=200000", "direct", &small, "its buffers need");
     assert_skipped("resample src=1x1x50021 dst=1x1x49999", "direct", &small, "64-bit");
     assert_skipped("convert src=8 type=f16", "vector_half", &small, "cl_khr_fp16");
     assert_skipped(BLOCKED, "blocked", &small, "work-groups of 32");
     assert_skipped("convert src=1x8 layout=c16", "vector", &roomy, "takes only");
-    ck_assert_uint_eq(
-        plan_of("convert src=99", "direct", OPC_GENERIC, &small)->stage->launch->local[0], 16);
+    ck_assert_uint_eq(plan_of("convert src=99", "direct", OPC_GENERIC, &small)->launch->local[0],
+                      16);
 }
 END_TEST
 
@@ -149,7 +155,7 @@ START_TEST(sub_groups_come_from_the_best_source)
     opc_limits limits = roomy;
     ck_assert_ptr_null(plan_of(BLOCKED, "direct", OPC_GENERIC, &limits)->sub_groups);
     ck_assert_str_eq(plan_of(BLOCKED, "blocked", OPC_GENERIC, &limits)->sub_groups, "local memory");
-    limits.khronos_shuffles = true;
+    limits.capabilities |= OPC_HAS_SHUFFLES;
     limits.intel_sub_groups = 16 | 32;
     ck_assert_str_eq(plan_of(BLOCKED, "blocked", OPC_GENERIC, &limits)->sub_groups, "khronos");
     limits.intel_sub_groups |= 8;
@@ -174,14 +180,37 @@ START_TEST(large_specialised_vectors_are_16_bytes_and_aligned_where_that_is_true
     };
     for (int i = 0; i < OPC_COUNT(rows); i++) {
         const opc_plan *plan = plan_of(rows[i].line, "vector", OPC_SPECIALISED, &roomy);
-        ck_assert_int_eq(flavour_of(plan, "WIDTH"), rows[i].width);
-        ck_assert_msg(flavour_of(plan, "ALIGNED") == rows[i].aligned, "%s", rows[i].line);
+        ck_assert_int_eq(define_of(plan, "WIDTH"), rows[i].width);
+        ck_assert_msg(define_of(plan, "ALIGNED") == rows[i].aligned, "%s", rows[i].line);
     }
+}
+END_TEST
+
+START_TEST(a_kernel_line_fixes_the_text_whatever_the_seed)
+{
+    for (int seed = 0; seed < 5; seed++) {
+        char line[64];
+        snprintf(line, sizeof line, "convert src=99 seed=%d", seed);
+        ck_assert_int_eq(
+            define_of(plan_of(line, " Vector\tWIDTH=3\r\n", OPC_GENERIC, &roomy), "WIDTH"), 3);
+    }
+    opc_case c;
+    opc_kernel kernel;
+    opc_test_case(&c, "convert src=99 seed=1");
+    ck_assert_ok(opc_kernel_read("vector", &c, OPC_GENERIC, &kernel));
+    ck_assert_str_eq(kernel.line, "vector width=8 repeat=1");
+    ck_assert_refused(opc_kernel_read("vector width=5", &c, OPC_GENERIC, &kernel),
+                      "width=5 is not one of 2, 3, 4, 8, 16");
+    ck_assert_refused(opc_kernel_read("direct width=4", &c, OPC_GENERIC, &kernel),
+                      "no parameter 'width'");
+    ck_assert_refused(opc_kernel_read("tiled", &c, OPC_GENERIC, &kernel),
+                      "convert has no variant 'tiled'");
 }
 END_TEST
 
 OPC_TESTS(plan)
 {
+    tcase_add_test(tests, a_kernel_line_fixes_the_text_whatever_the_seed);
     tcase_add_loop_test(tests, each_variant_plans_its_example_and_names_its_kernels, 0, OPC_OPS);
     tcase_add_test(tests, generic_cases_share_a_program_and_specialised_ones_do_not);
     tcase_add_test(tests, a_specialised_task_gives_a_stale_generic_program_no_arguments);

@@ -1,4 +1,4 @@
-#include "ocl/source.h"
+#include "conformance/plan/files.h"
 
 #include "ocl/tests/folder.h"
 #include "ref/tests/support.h"

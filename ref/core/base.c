@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 static _Thread_local char last_error[4096];
 
@@ -34,4 +35,11 @@ void *opc_alloc(size_t bytes)
     if (large)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
+}
+
+double opc_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

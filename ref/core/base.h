@@ -35,6 +35,9 @@ void opc_set_error(const char *format, ...) OPC_PRINTF(1, 2);
 /* Memory aligned for every tier, to be released with free(). */
 void *opc_alloc(size_t bytes);
 
+/* Seconds on a clock that never goes back. */
+double opc_now(void);
+
 /*
  * Rounds to the nearest f32. A cast will not do: when gcc 12 vectorises two conversions to float
  * and back, it removes them.

@@ -50,7 +50,10 @@ struct opc_case {
     bool copies;     /* the op only moves elements */
     bool drops_nan;  /* the op or a step can turn a NaN operand into a number */
     int small_range; /* fill=exact draws from -small_range to small_range, unless the op sums */
-    int prior;       /* the input that holds the output's earlier values, or -1 */
+    struct {
+        int64_t length, step; /* so many outputs, so far apart in dense order */
+    } row;                    /* for an op with `scalar_row`; otherwise both are 1 */
+    int prior;                /* the input that holds the output's earlier values, or -1 */
 
     char id[32];
     char line[OPC_MAX_LINE + 1];

@@ -101,9 +101,31 @@ static opc_status set_halo(opc_tensor *tensor, const opc_shape *halo)
     return OPC_OK;
 }
 
+static opc_status check_taken(const opc_case *c, const char *name, unsigned refused)
+{
+    const opc_key *key = opc_key_find(c->op, name);
+    const int *value = opc_key_field(c, key);
+    if (!(refused >> *value & 1))
+        return OPC_OK;
+    char buffer[256];
+    opc_text text = opc_text_over(buffer, sizeof buffer);
+    opc_text_add_key(&text, key, value);
+    for (int choice = 0, count = 0; key->choices[choice]; choice++)
+        if (!(refused >> choice & 1)) {
+            opc_text_add(&text, count++ ? ", " : " is not taken by this op, only ");
+            opc_text_add_key(&text, key, &choice);
+        }
+    return opc_fail("%s=%s", name, buffer);
+}
+
 static opc_status derive_tensors(opc_case *c)
 {
-    c->terms = 1;
+    if (c->op->refused_types || c->op->refused_layouts) {
+        OPC_TRY(check_taken(c, "type", c->op->refused_types));
+        OPC_TRY(check_taken(c, "layout", c->op->refused_layouts));
+        OPC_TRY(check_taken(c, "dst_layout", c->op->refused_layouts));
+    }
+    c->terms = c->row.length = c->row.step = 1;
     c->prior = -1;
     c->small_range = 100;
     c->integer = opc_is_integer(c->type);

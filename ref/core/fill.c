@@ -3,6 +3,7 @@
 #include <math.h>
 #include <pthread.h>
 
+#include "ref/core/op.h"
 #include "ref/core/random.h"
 
 /* The streams after the tensors' own. */
@@ -316,7 +317,7 @@ static opc_fill_kind kind_for(const opc_case *c, const opc_tensor *tensor)
     return c->fill;
 }
 
-void opc_fill_input(const opc_case *c, int input, void *dense)
+void opc_fill_plainly(const opc_case *c, int input, void *dense)
 {
     enum { CHUNK = 16384 };
     const opc_tensor *tensor = &c->input[input];
@@ -333,4 +334,11 @@ void opc_fill_input(const opc_case *c, int input, void *dense)
 #pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
     for (int64_t begin = 0; begin < count; begin += CHUNK)
         (quick ? fill_uniform : fill_any)(&f, dense, begin, opc_min(begin + CHUNK, count));
+}
+
+void opc_fill_input(const opc_case *c, int input, void *dense)
+{
+    opc_fill_plainly(c, input, dense);
+    if (c->op->shape_values)
+        c->op->shape_values(c, input, dense);
 }

@@ -9,6 +9,9 @@
 
 void opc_fill_input(const opc_case *c, int input, void *dense);
 
+/* The same without the op's `shape_values`. */
+void opc_fill_plainly(const opc_case *c, int input, void *dense);
+
 /* For fill=ties: what the leading post-ops do to the op's result, and what follows from it. */
 typedef struct {
     double gain, offset; /* they multiply by `gain` and add `offset` */

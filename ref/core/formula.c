@@ -122,7 +122,7 @@ void opc_formula_compile(const char *text, opc_formula *formula)
         formula->multiplies |= multiplies;
         roundings += opc_primitives[primitive].full_ulps > 0 ? 2 : adds || multiplies;
     }
-    formula->sharp = roundings <= 1;
+    formula->exact = roundings <= 1;
 }
 
 /* SLEEF's cinz functions give the same bits as their vector forms on every processor. */

@@ -1,6 +1,7 @@
 /*
- * The formulas in the post-op and eltwise tables, compiled from text such as "1 / (1 + exp(-x))"
- * to postfix code. One formula gives the expected value (in f64) and the interval (range.h).
+ * The formulas in the tables of post-ops and of ops' modes, compiled from text such as "1 / (1 +
+ * exp(-x))" to postfix code. One formula gives the expected value (in f64) and the interval
+ * (range.h).
  */
 #ifndef OPC_FORMULA_H
 #define OPC_FORMULA_H
@@ -70,7 +71,7 @@ typedef struct {
     } code[32];
     int length;
     bool negative_only; /* written "x > 0 ? x : ...": the code is the part after the colon */
-    bool sharp;         /* at most one rounding, and a correct one: f32 and f64 agree */
+    bool exact;         /* at most one rounding, and a correct one: f32 and f64 agree */
     bool adds, multiplies;
 } opc_formula;
 

@@ -14,8 +14,8 @@
 const char *opc_fault_name(opc_fault fault)
 {
     static const char *const names[] = {
-        "none",          "error too large", "dirty padding", "wrong value",
-        "never written", "input changed",   "out of bounds",
+        "none",        "references differ", "error too large", "dirty padding",
+        "wrong value", "never written",     "input changed",   "out of bounds",
     };
     return names[fault];
 }
@@ -145,7 +145,7 @@ double opc_aggregate_limit(const opc_result *result)
     const opc_case *c = &result->c;
     int64_t count = opc_elements(&c->dst.shape);
     if (!result->generated || c->fill != OPC_UNIFORM || c->post.count || count < 1000 ||
-        c->op != &opc_conv_op || c->integer || c->dst_type != OPC_F32 || !result->lo ||
+        !c->op->sums_products || c->integer || c->dst_type != OPC_F32 || !result->lo ||
         result->model.truncates || c->terms < 2)
         return 0;
     double units_per_side = opc_gamma((double)c->terms, &result->model) / 0x1p-24;

@@ -10,7 +10,8 @@
 /* A verdict with several faults is named for the last in this order. */
 typedef enum {
     OPC_NO_FAULT,
-    OPC_ERROR_TOO_LARGE, /* each element is in its interval, but the aggregate test fails */
+    OPC_REFERENCES_DIFFER, /* a SIMD tier's bits or intervals are not the scalar code's */
+    OPC_ERROR_TOO_LARGE,   /* each element is in its interval, but the aggregate test fails */
     OPC_DIRTY_PADDING,
     OPC_WRONG_VALUE,
     OPC_NEVER_WRITTEN,

@@ -160,3 +160,18 @@ opc_status opc_fit_spatial(const char *name, opc_shape *value, const opc_shape *
     *value = (opc_shape){1, {value->dim[0]}};
     return OPC_OK;
 }
+
+opc_status opc_axis_set(const char *name, const opc_numbers *axes, const char *tensor, int rank,
+                        unsigned *set)
+{
+    *set = 0;
+    for (int i = 0; i < axes->count; i++) {
+        double axis = axes->item[i];
+        if (axis != rint(axis) || axis < 0 || axis >= rank)
+            return opc_fail("%s holds %g, but %s has axes 0 to %d", name, axis, tensor, rank - 1);
+        if (*set >> (int)axis & 1)
+            return opc_fail("%s holds %g twice", name, axis);
+        *set |= 1u << (int)axis;
+    }
+    return OPC_OK;
+}

@@ -44,6 +44,13 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
     const char *const *choices;
     int64_t min, max;  /* of an integer, or of each number of a spatial key */
     bool always_shown; /* in the canonical line, even when it has its default */
+    bool
+        names_axes; /* of input 0: an integer or numbers, which move when reduction drops an axis */
+    /*
+     * For a list of numbers that is empty at its default: writes out what that stands for. Returns
+     * whether the numbers are floats. Without it they are whole, and as given.
+     */
+    bool (*spell_out)(const opc_case *c, opc_numbers *list);
 } opc_key;
 
 /* `text` is lower case, and is cut up. */
@@ -61,5 +68,9 @@ static inline int64_t opc_spatial(const opc_shape *value, int axes, int axis)
 
 /* Checks a spatial key's length against the tensor, and makes equal numbers one. */
 opc_status opc_fit_spatial(const char *name, opc_shape *value, const opc_shape *tensor);
+
+/* Checks that a key names axes of a tensor, none twice, and gives them as a set of bits. */
+opc_status opc_axis_set(const char *name, const opc_numbers *axes, const char *tensor, int rank,
+                        unsigned *set);
 
 #endif

@@ -2,7 +2,7 @@
 
 const opc_op *const opc_ops[OPC_OPS] = {
 #define OPC_OP(name) &opc_##name##_op,
-#include "ref/ops/list.h"
+#include "ref/core/op_list.h"
 #undef OPC_OP
 };
 

@@ -1,4 +1,5 @@
-/* What an op gives the library: its keys, its shape rule and its scalar reference. */
+/* What an op gives the library: its keys, its properties, its shape rule and its scalar reference.
+ */
 #ifndef OPC_OP_H
 #define OPC_OP_H
 
@@ -7,7 +8,7 @@
 
 enum {
 #define OPC_OP(name) OPC_OP_##name,
-#include "ref/ops/list.h"
+#include "ref/core/op_list.h"
 #undef OPC_OP
     OPC_OPS
 };
@@ -18,7 +19,11 @@ typedef struct {
     const void *const *input; /* dense */
     opc_model model;
     void *state; /* the op's, from `prepare`; released with free() */
-    bool sharp;  /* set by `prepare`: on an IEEE device the op's result is one f32 or s32 value */
+    /*
+     * Whether, on an IEEE 754 device, each output has only one right f32 or s32 value before the
+     * post-ops. It starts true, and `prepare` clears it.
+     */
+    bool exact;
     bool ends_in_product; /* set by `prepare`: a following addition may fuse with it */
     opc_result *result;
 } opc_job;
@@ -34,18 +39,39 @@ struct opc_op {
     const char *name, *summary, *example;
     const opc_key *keys; /* ended by a row of zeros */
 
-    /* Validates the keys, declares the inputs, and sets dst.shape and the other derived fields. */
+    /* A bit for each opc_type or opc_layout of the sources, and layout of the output, to refuse. */
+    unsigned refused_types, refused_layouts;
+    /* Each output is a sum of products of independent inputs, so the aggregate test applies. */
+    bool sums_products;
+    /* dst = src, so that its kernels can apply post-ops for any other op. One op says this. */
+    bool is_identity;
+
+    /*
+     * Validates the keys, declares the inputs, and sets dst.shape and the properties that depend on
+     * the keys: see opc_case.
+     */
     opc_status (*check)(opc_case *c);
 
-    /* Studies the inputs, for both the scalar and the SIMD reference. May be NULL: it is sharp. */
+    /* Optional. Refuses values that a caller gives for an input, if the op has no meaning for them.
+     */
+    opc_status (*check_values)(const opc_case *c, int input, const void *dense);
+
+    /* Optional. Changes an input that the case's fill has just made: to put -Inf in a mask, say. */
+    void (*shape_values)(const opc_case *c, int input, void *dense);
+
+    /* Optional. Studies the inputs once, for both the scalar and the SIMD reference. */
     opc_status (*prepare)(opc_job *job);
 
-    /* The specification: the output at logical coordinates `at`. */
+    /*
+     * The specification, in one of two forms: the output at logical coordinates `at`, or the whole
+     * row (see opc_case) that starts there, for an op whose outputs share most of their work.
+     */
     opc_element (*scalar)(const opc_job *job, const int64_t *at);
+    opc_status (*scalar_row)(const opc_job *job, const int64_t *at, opc_element *row);
 };
 
 #define OPC_OP(name) extern const opc_op opc_##name##_op;
-#include "ref/ops/list.h"
+#include "ref/core/op_list.h"
 #undef OPC_OP
 
 extern const opc_op *const opc_ops[OPC_OPS];

@@ -1,27 +1,16 @@
 #include "ref/core/reference.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "ref/core/fill.h"
 #include "ref/core/scalar.h"
-
-static opc_status check_signs(const opc_tensor *tensor, const int8_t *signs)
-{
-    int64_t count = opc_elements(&tensor->shape);
-    for (int64_t i = 0; i < count; i++)
-        if (signs[i] != 1 && signs[i] != -1)
-            return opc_fail("%s holds %d at position %" PRId64 ", but each must be 1 or -1",
-                            tensor->name, signs[i], i);
-    return OPC_OK;
-}
 
 static opc_status make_input(const opc_case *c, int i, const void *given, opc_inputs *inputs)
 {
     if (given) {
         inputs->data[i] = given;
         inputs->generated = false;
-        return c->input[i].role == OPC_SIGNS ? check_signs(&c->input[i], given) : OPC_OK;
+        return c->op->check_values ? c->op->check_values(c, i, given) : OPC_OK;
     }
     inputs->data[i] = inputs->owned[i] = opc_alloc(opc_bytes(&c->input[i]));
     if (!inputs->owned[i])
@@ -82,24 +71,52 @@ opc_status opc_result_add_bounds(opc_result *result)
 
 static opc_status start_job(const opc_result *result, const opc_inputs *inputs, opc_job *job)
 {
-    *job = (opc_job){.c = &result->c, .input = inputs->data, .model = result->model, .sharp = true};
+    *job = (opc_job){.c = &result->c, .input = inputs->data, .model = result->model, .exact = true};
     return job->c->op->prepare ? job->c->op->prepare(job) : OPC_OK;
+}
+
+/* The op's outputs, before post-ops, in the row that holds dense position `index`. */
+static opc_status compute_row(const opc_job *job, int64_t index, int64_t *first, opc_element *row)
+{
+    const opc_case *c = job->c;
+    int64_t at[OPC_MAX_RANK];
+    *first = index - index / c->row.step % c->row.length * c->row.step;
+    opc_coordinates(&c->dst.shape, *first, at);
+    if (c->op->scalar_row)
+        return c->op->scalar_row(job, at, row);
+    *row = c->op->scalar(job, at);
+    return OPC_OK;
+}
+
+static opc_status store_row(const opc_job *job, int64_t number, opc_element *row)
+{
+    const opc_case *c = job->c;
+    int64_t step = c->row.step, index = number / step * step * c->row.length + number % step;
+    OPC_TRY(compute_row(job, index, &index, row));
+    for (int64_t i = 0; i < c->row.length; i++, index += step) {
+        opc_answer answer = opc_scalar_answer(job, index, row[i]);
+        opc_store_bits(c->dst_type, job->result->expected, index, answer.expected);
+        opc_store_bits(c->dst_type, job->result->lo, index, answer.lo);
+        opc_store_bits(c->dst_type, job->result->hi, index, answer.hi);
+    }
+    return OPC_OK;
 }
 
 static opc_status run_scalar(const opc_job *job)
 {
-    opc_result *result = job->result;
-    OPC_TRY(opc_result_add_bounds(result));
-    opc_type type = job->c->dst_type;
-    int64_t count = opc_elements(&job->c->dst.shape);
-#pragma omp parallel for schedule(static) if (opc_case_work(job->c) > OPC_THREAD_WORK)
-    for (int64_t i = 0; i < count; i++) {
-        opc_answer answer = opc_scalar_answer(job, i);
-        opc_store_bits(type, result->expected, i, answer.expected);
-        opc_store_bits(type, result->lo, i, answer.lo);
-        opc_store_bits(type, result->hi, i, answer.hi);
+    const opc_case *c = job->c;
+    OPC_TRY(opc_result_add_bounds(job->result));
+    int64_t rows = opc_elements(&c->dst.shape) / c->row.length;
+    bool failed = false;
+#pragma omp parallel reduction(|| : failed) if (opc_case_work(c) > OPC_THREAD_WORK)
+    {
+        opc_element *row = malloc((size_t)c->row.length * sizeof *row);
+#pragma omp for schedule(static)
+        for (int64_t i = 0; i < rows; i++)
+            failed = failed || !row || store_row(job, i, row) != OPC_OK;
+        free(row);
     }
-    return OPC_OK;
+    return failed ? opc_no_memory() : OPC_OK;
 }
 
 opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, const opc_tier *tier)
@@ -185,9 +202,19 @@ opc_status opc_result_confirm(const opc_result *result, const opc_inputs *inputs
 {
     opc_job job;
     opc_status status = start_job(result, inputs, &job);
+    opc_element *row = malloc((size_t)result->c.row.length * sizeof *row);
+    if (status == OPC_OK && !row)
+        status = opc_no_memory();
     *agrees = status == OPC_OK;
-    for (int i = 0; i < count && *agrees; i++)
-        *agrees = has_answer(result, indices[i], opc_scalar_answer(&job, indices[i]));
+    for (int i = 0; i < count && *agrees; i++) {
+        int64_t index = indices[i], first;
+        status = compute_row(&job, index, &first, row);
+        *agrees =
+            status == OPC_OK &&
+            has_answer(result, index,
+                       opc_scalar_answer(&job, index, row[(index - first) / result->c.row.step]));
+    }
+    free(row);
     free(job.state);
     return status;
 }

@@ -3,7 +3,7 @@
 #define OPC_REFERENCE_H
 
 #include "ref/core/op.h"
-#include "ref/simd/tier.h"
+#include "ref/core/tier.h"
 
 /* A case's dense inputs. */
 typedef struct {

@@ -61,13 +61,13 @@ static opc_element as_operand(const opc_job *job, opc_element e, bool integer)
     return e;
 }
 
-static opc_element operand_of(const opc_job *job, const opc_post *step, const int64_t *at,
-                              int64_t index)
+static opc_element operand_of(const opc_job *job, const opc_post *step, int64_t index)
 {
+    const opc_shape *dst = &job->c->dst.shape;
     if (step->input < 0)
         return opc_exactly(0);
     if (opc_form_of(step) == OPC_POST_TENSOR && step->scope != OPC_PER_ELEMENT)
-        index = step->scope == OPC_PER_CHANNEL && job->c->dst.shape.rank > 1 ? at[1] : 0;
+        index = step->scope == OPC_PER_CHANNEL ? index / opc_plane(dst) % opc_channels(dst) : 0;
     return as_operand(job, opc_input_element(job, step->input, index), true);
 }
 
@@ -95,19 +95,14 @@ static uint32_t encode_end(opc_type type, double end, double expected)
     return opc_encode(type, end == expected ? expected : end + 0.0);
 }
 
-opc_answer opc_scalar_answer(const opc_job *job, int64_t index)
+opc_answer opc_scalar_answer(const opc_job *job, int64_t index, opc_element e)
 {
     const opc_case *c = job->c;
-    int64_t at[OPC_MAX_RANK];
-    opc_coordinates(&c->dst.shape, index, at);
-    opc_element e = c->op->scalar(job, at);
-
     bool integer = c->integer;
     for (int i = 0; i < c->post.count; i++) {
         const opc_post *step = &c->post.step[i];
         if (opc_form_of(step) != OPC_POST_NARROW) {
-            e = apply_step(job, step, as_operand(job, e, integer),
-                           operand_of(job, step, at, index));
+            e = apply_step(job, step, as_operand(job, e, integer), operand_of(job, step, index));
             integer = false;
         } else if (c->dst_type != OPC_F32) {
             e = converted(job, e, integer);

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t expected, lo, hi;
 } opc_answer;
 
-opc_answer opc_scalar_answer(const opc_job *job, int64_t index);
+/* `e` is the op's output at dense position `index`. */
+opc_answer opc_scalar_answer(const opc_job *job, int64_t index, opc_element e);
 
 #endif

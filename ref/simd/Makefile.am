@@ -1,28 +1,20 @@
 # The same sources make one convenience library for each tier, with that tier's flags.
 tier_sources = \
-	ref/ops/binary_conv/simd.c \
-	ref/ops/broadcast/simd.c \
-	ref/ops/conv/simd.c \
-	ref/ops/conv/simd.h \
-	ref/ops/conv/simd_int8.c \
-	ref/ops/conv/simd_multiply.c \
-	ref/ops/conv/simd_product.c \
-	ref/ops/conv/simd_window.c \
-	ref/ops/convert/simd.c \
-	ref/ops/eltwise/simd.c \
-	ref/ops/resample/simd.c \
-	ref/ops/resample/simd.h \
-	ref/ops/resample/simd_blend.c \
-	ref/ops/resample_bwd/simd.c \
 	ref/simd/block.h \
+	ref/simd/contraction/bytes.c \
+	ref/simd/contraction/contraction.h \
+	ref/simd/contraction/floats.c \
+	ref/simd/contraction/multiply.c \
+	ref/simd/contraction/schedule.c \
+	ref/simd/contraction/window.c \
 	ref/simd/element.h \
+	ref/simd/epilogue.h \
+	ref/simd/exact.c \
 	ref/simd/output.c \
 	ref/simd/post.c \
 	ref/simd/range.c \
 	ref/simd/range.h \
 	ref/simd/run.c \
-	ref/simd/sharp.c \
-	ref/simd/sink.h \
 	ref/simd/skip.c \
 	ref/simd/skip.h \
 	ref/simd/tasks.c \
@@ -32,7 +24,7 @@ tier_sources = \
 	ref/simd/view.h
 
 noinst_LTLIBRARIES += ref/simd/libsimd.la
-ref_simd_libsimd_la_SOURCES = ref/simd/tier.c ref/simd/tier.h
+ref_simd_libsimd_la_SOURCES = ref/simd/tier.c
 ref_simd_libsimd_la_LIBADD = $(tier_libs)
 noinst_LTLIBRARIES += $(tier_libs)
 tier_libs =
@@ -55,8 +47,6 @@ endif
 
 UNIT_TESTS += ref/simd/tests/simd.check
 ref_simd_tests_simd_check_SOURCES = \
-	ref/simd/tests/random_case.c \
-	ref/simd/tests/random_case.h \
 	ref/simd/tests/same_bits.c \
 	ref/simd/tests/skip.c
 ref_simd_tests_simd_check_LDADD = $(TEST_LIBS)

@@ -1,5 +1,5 @@
 /*
- * Arithmetic on blocks of elements, in two forms. A sharp block holds words (element.h), each the
+ * Arithmetic on blocks of elements, in two forms. An exact block holds words (element.h), each the
  * only right answer. A bounded block holds what the scalar code does: an f64 value and a range.
  * Functions work on whole vectors, so they also read and write what follows `count`.
  */
@@ -9,8 +9,8 @@
 #include "ref/core/op.h"
 #include "ref/simd/vec.h"
 
-#define opc_is_tame TIERED(opc_is_tame)
-#define opc_sharp_formula TIERED(opc_sharp_formula)
+#define opc_are_ordinary TIERED(opc_are_ordinary)
+#define opc_exact_formula TIERED(opc_exact_formula)
 #define opc_vector_function TIERED(opc_vector_function)
 #define opc_vector_pair_function TIERED(opc_vector_pair_function)
 #define opc_block_values TIERED(opc_block_values)
@@ -22,7 +22,7 @@
 
 typedef struct {
     _Alignas(VECTOR_BYTES) int32_t word[BLOCK_ROOM];
-} opc_sharp_block;
+} opc_exact_block;
 
 typedef struct {
     _Alignas(VECTOR_BYTES) double lo[BLOCK_ROOM];
@@ -44,10 +44,10 @@ typedef struct {
 } opc_block_step;
 
 /* Whether the model treats all these f32 values as IEEE 754 does, and none is a NaN. */
-bool opc_is_tame(const opc_model *model, const int32_t *word, int count);
+bool opc_are_ordinary(const opc_model *model, const int32_t *word, int count);
 
 /* Replaces x. Returns false if some element may have more than one right answer. */
-bool opc_sharp_formula(const opc_block_step *step, opc_sharp_block *x, const opc_sharp_block *t);
+bool opc_exact_formula(const opc_block_step *step, opc_exact_block *x, const opc_exact_block *t);
 
 /* opc_formula_value() and opc_formula_range(). `out` may be x; t holds an input's elements, as f32.
  */
@@ -56,7 +56,7 @@ void opc_block_ranges(const opc_block_step *step, const opc_range_block *x,
                       const opc_range_block *t, opc_range_block *out);
 
 /* opc_input_element(), from words. */
-void opc_block_widen(const opc_job *job, const opc_sharp_block *from, bool integer, int count,
+void opc_block_widen(const opc_job *job, const opc_exact_block *from, bool integer, int count,
                      opc_bounded_block *to);
 
 /* The primitives that SLEEF computes. */

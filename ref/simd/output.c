@@ -1,8 +1,8 @@
 /* The conversion to the output's type of ref/core/scalar.c, and the stores into the result. */
 #include "ref/core/reference.h"
 #include "ref/simd/element.h"
+#include "ref/simd/epilogue.h"
 #include "ref/simd/range.h"
-#include "ref/simd/sink.h"
 
 /* The case's rules, copied where stores cannot seem to change them. */
 typedef struct {
@@ -10,9 +10,9 @@ typedef struct {
     bool integer, away, wraps;
 } rules;
 
-static rules rules_of(const opc_sink *sink, bool integer)
+static rules rules_of(const opc_epilogue *epilogue, bool integer)
 {
-    const opc_job *job = sink->pass->job;
+    const opc_job *job = epilogue->pass->job;
     return (rules){job->model, integer, job->c->round == OPC_AWAY, job->c->overflow == OPC_WRAP};
 }
 
@@ -43,7 +43,7 @@ INLINE vi float_to_s32(vi word, rules r)
 }
 
 /* Returns the type's bits. `nans` collects the NaNs that become integers. */
-INLINE vi sharp_bits(opc_type type, vi x, rules r, vi *nans)
+INLINE vi exact_bits(opc_type type, vi x, rules r, vi *nans)
 {
     if (!is_integer(type))
         return encode(type, r.integer ? (vi) __builtin_convertvector(x, vf) : x);
@@ -54,55 +54,55 @@ INLINE vi sharp_bits(opc_type type, vi x, rules r, vi *nans)
     return to_output_integer(type, x, r);
 }
 
-INLINE void sharp_narrow_as(opc_type type, opc_sink *sink, rules r, vi *nans)
+INLINE void exact_narrow_as(opc_type type, opc_epilogue *epilogue, rules r, vi *nans)
 {
-    int32_t *word = sink->sharp.word;
-    for (int i = 0, count = sink->count; i < count; i += WORDS)
-        store_words(word + i, decode(type, sharp_bits(type, load_words(word + i), r, nans)));
+    int32_t *word = epilogue->exact.word;
+    for (int i = 0, count = epilogue->count; i < count; i += WORDS)
+        store_words(word + i, decode(type, exact_bits(type, load_words(word + i), r, nans)));
 }
 
-INLINE void sharp_store_as(opc_type type, opc_sink *sink, rules r, vi *nans)
+INLINE void exact_store_as(opc_type type, opc_epilogue *epilogue, rules r, vi *nans)
 {
-    void *expected = sink->pass->job->result->expected;
-    const int32_t *word = sink->sharp.word;
-    bool large = sink->pass->large;
-    for (int s = 0; s < sink->spans; s++) {
-        opc_span span = sink->span[s];
+    void *expected = epilogue->pass->job->result->expected;
+    const int32_t *word = epilogue->exact.word;
+    bool large = epilogue->pass->large;
+    for (int s = 0; s < epilogue->spans; s++) {
+        opc_span span = epilogue->span[s];
         int i = 0;
         for (; i + WORDS <= span.count; i += WORDS)
             store_result(type, large, expected, span.index + i, WORDS,
-                         sharp_bits(type, load_words(word + i), r, nans));
+                         exact_bits(type, load_words(word + i), r, nans));
         if (i < span.count)
             store_result(type, large, expected, span.index + i, span.count - i,
-                         sharp_bits(type, load_words(word + i), r, nans));
+                         exact_bits(type, load_words(word + i), r, nans));
         word += span.count;
     }
 }
 
-static bool may_convert(opc_sink *sink, rules r)
+static bool may_convert(opc_epilogue *epilogue, rules r)
 {
-    store_words(sink->sharp.word + sink->count, words(0));
+    store_words(epilogue->exact.word + epilogue->count, words(0));
     return r.integer || !r.model.finite_only ||
-           opc_is_tame(&r.model, sink->sharp.word, sink->count);
+           opc_are_ordinary(&r.model, epilogue->exact.word, epilogue->count);
 }
 
-bool opc_sharp_narrow(opc_sink *sink, bool integer)
+bool opc_exact_narrow(opc_epilogue *epilogue, bool integer)
 {
-    rules r = rules_of(sink, integer);
+    rules r = rules_of(epilogue, integer);
     vi nans = {0};
-    if (!may_convert(sink, r))
+    if (!may_convert(epilogue, r))
         return false;
-    FOR_TYPE(sink->pass->job->c->dst_type, sharp_narrow_as, sink, r, &nans);
+    FOR_TYPE(epilogue->pass->job->c->dst_type, exact_narrow_as, epilogue, r, &nans);
     return !any_word(nans);
 }
 
-bool opc_sharp_store(opc_sink *sink, bool integer)
+bool opc_exact_store(opc_epilogue *epilogue, bool integer)
 {
-    rules r = rules_of(sink, integer);
+    rules r = rules_of(epilogue, integer);
     vi nans = {0};
-    if (!may_convert(sink, r))
+    if (!may_convert(epilogue, r))
         return false;
-    FOR_TYPE(sink->pass->job->c->dst_type, sharp_store_as, sink, r, &nans);
+    FOR_TYPE(epilogue->pass->job->c->dst_type, exact_store_as, epilogue, r, &nans);
     return !any_word(nans);
 }
 
@@ -160,10 +160,10 @@ INLINE answers answers_at(opc_type type, const opc_bounded_block *block, int i, 
                      .hi = encode(type, (vi)narrow(low.hi, high.hi))};
 }
 
-INLINE void bounded_narrow_as(opc_type type, opc_sink *sink, rules r)
+INLINE void bounded_narrow_as(opc_type type, opc_epilogue *epilogue, rules r)
 {
-    opc_bounded_block *block = &sink->bounded;
-    for (int i = 0, count = sink->count; i < count; i += WORDS) {
+    opc_bounded_block *block = &epilogue->bounded;
+    for (int i = 0, count = epilogue->count; i < count; i += WORDS) {
         answers a = answers_at(type, block, i, r);
         UNROLL
         for (int half = 0; half < 2; half++) {
@@ -177,9 +177,10 @@ INLINE void bounded_narrow_as(opc_type type, opc_sink *sink, rules r)
     }
 }
 
-void opc_bounded_narrow(opc_sink *sink, bool integer)
+void opc_bounded_narrow(opc_epilogue *epilogue, bool integer)
 {
-    FOR_TYPE(sink->pass->job->c->dst_type, bounded_narrow_as, sink, rules_of(sink, integer));
+    FOR_TYPE(epilogue->pass->job->c->dst_type, bounded_narrow_as, epilogue,
+             rules_of(epilogue, integer));
 }
 
 /* An end that is zero has the sign of an expected zero, and is otherwise positive. */
@@ -191,15 +192,15 @@ INLINE vi encode_end(opc_type type, vi end, vi expected)
     return choose_words((end & size) == 0, expected & ((expected & size) == 0), end);
 }
 
-INLINE void bounded_store_as(opc_type type, opc_sink *sink, rules r)
+INLINE void bounded_store_as(opc_type type, opc_epilogue *epilogue, rules r)
 {
-    const opc_result *result = sink->pass->job->result;
+    const opc_result *result = epilogue->pass->job->result;
     void *expected = result->expected, *lo = result->lo, *hi = result->hi;
-    bool large = sink->pass->large;
-    for (int s = 0, place = 0; s < sink->spans; s++) {
-        opc_span span = sink->span[s];
+    bool large = epilogue->pass->large;
+    for (int s = 0, place = 0; s < epilogue->spans; s++) {
+        opc_span span = epilogue->span[s];
         for (int i = 0; i < span.count; i += WORDS) {
-            answers a = answers_at(type, &sink->bounded, place + i, r);
+            answers a = answers_at(type, &epilogue->bounded, place + i, r);
             store_result(type, large, expected, span.index + i, span.count - i, a.value);
             store_result(type, large, lo, span.index + i, span.count - i,
                          encode_end(type, a.lo, a.value));
@@ -210,7 +211,8 @@ INLINE void bounded_store_as(opc_type type, opc_sink *sink, rules r)
     }
 }
 
-void opc_bounded_store(opc_sink *sink, bool integer)
+void opc_bounded_store(opc_epilogue *epilogue, bool integer)
 {
-    FOR_TYPE(sink->pass->job->c->dst_type, bounded_store_as, sink, rules_of(sink, integer));
+    FOR_TYPE(epilogue->pass->job->c->dst_type, bounded_store_as, epilogue,
+             rules_of(epilogue, integer));
 }

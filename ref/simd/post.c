@@ -1,20 +1,20 @@
-/* The post-ops of ref/core/scalar.c, over a sink's block. */
+/* The post-ops of ref/core/scalar.c, over an epilogue's block. */
+#include "ref/simd/epilogue.h"
 #include "ref/simd/range.h"
-#include "ref/simd/sink.h"
 
 /* Returns whether the operand's words are integers. */
-static bool read_operand(opc_sink *sink, const opc_post *step)
+static bool read_operand(opc_epilogue *epilogue, const opc_post *step)
 {
-    const opc_job *job = sink->pass->job;
+    const opc_job *job = epilogue->pass->job;
     const void *data = job->input[step->input];
     opc_type type = job->c->input[step->input].type;
     opc_post_scope scope = opc_form_of(step) == OPC_POST_TENSOR ? step->scope : OPC_PER_ELEMENT;
-    int32_t *out = sink->sharp_operand.word;
-    for (const opc_span *span = sink->span; span < sink->span + sink->spans; span++) {
+    int32_t *out = epilogue->exact_operand.word;
+    for (const opc_span *span = epilogue->span; span < epilogue->span + epilogue->spans; span++) {
         if (scope == OPC_PER_ELEMENT)
             opc_read_elements(type, data, span->index, span->count, out);
         else if (scope == OPC_PER_CHANNEL)
-            opc_view_read(&sink->pass->channels, type, data, span->index, span->count, out);
+            opc_view_read(&epilogue->pass->channels, type, data, span->index, span->count, out);
         else
             for (int i = 0; i < span->count; i += WORDS)
                 store_words(out + i, words((int32_t)opc_load_bits(type, data, 0)));
@@ -24,27 +24,31 @@ static bool read_operand(opc_sink *sink, const opc_post *step)
     return opc_is_integer(type);
 }
 
-static opc_block_step block_step(const opc_sink *sink, const opc_post *step)
+static opc_block_step block_step(const opc_epilogue *epilogue, const opc_post *step)
 {
-    const opc_job *job = sink->pass->job;
-    return (opc_block_step){opc_post_formula(step->kind), job,        step->a, step->b,
-                            job->c->round == OPC_AWAY,    sink->count};
+    const opc_job *job = epilogue->pass->job;
+    return (opc_block_step){opc_post_formula(step->kind),
+                            job,
+                            step->a,
+                            step->b,
+                            job->c->round == OPC_AWAY,
+                            epilogue->count};
 }
 
-static void to_floats(opc_sharp_block *block, int count)
+static void to_floats(opc_exact_block *block, int count)
 {
     for (int i = 0; i < count; i += WORDS)
         store_words(block->word + i, (vi) __builtin_convertvector(load_words(block->word + i), vf));
 }
 
-static bool sharp_step(opc_sink *sink, const opc_post *step, bool integer)
+static bool exact_step(opc_epilogue *epilogue, const opc_post *step, bool integer)
 {
     if (integer)
-        to_floats(&sink->sharp, sink->count);
-    if (step->input >= 0 && read_operand(sink, step))
-        to_floats(&sink->sharp_operand, sink->count);
-    opc_block_step s = block_step(sink, step);
-    return opc_sharp_formula(&s, &sink->sharp, &sink->sharp_operand);
+        to_floats(&epilogue->exact, epilogue->count);
+    if (step->input >= 0 && read_operand(epilogue, step))
+        to_floats(&epilogue->exact_operand, epilogue->count);
+    opc_block_step s = block_step(epilogue, step);
+    return opc_exact_formula(&s, &epilogue->exact, &epilogue->exact_operand);
 }
 
 static void as_operand(opc_bounded_block *x, int count, const opc_model *model, bool integer)
@@ -63,20 +67,20 @@ static void as_operand(opc_bounded_block *x, int count, const opc_model *model, 
 }
 
 /* `fresh` says that x comes from the op, and not from a step, whose ranges hold their roundings. */
-static void bounded_step(opc_sink *sink, const opc_post *step, bool integer, bool fresh)
+static void bounded_step(opc_epilogue *epilogue, const opc_post *step, bool integer, bool fresh)
 {
-    const opc_job *job = sink->pass->job;
-    opc_bounded_block *x = &sink->bounded, *t = &sink->operand;
-    int count = sink->count;
+    const opc_job *job = epilogue->pass->job;
+    opc_bounded_block *x = &epilogue->bounded, *t = &epilogue->operand;
+    int count = epilogue->count;
     if (fresh || integer || job->model.finite_only)
         as_operand(x, count, &job->model, integer);
     if (step->input >= 0) {
-        bool integer_operand = read_operand(sink, step);
-        opc_block_widen(job, &sink->sharp_operand, integer_operand, count, t);
+        bool integer_operand = read_operand(epilogue, step);
+        opc_block_widen(job, &epilogue->exact_operand, integer_operand, count, t);
         if (integer_operand || job->model.finite_only)
             as_operand(t, count, &job->model, true);
     }
-    opc_block_step s = block_step(sink, step), other = s;
+    opc_block_step s = block_step(epilogue, step), other = s;
     opc_range_block textbook;
     other.formula = opc_post_textbook(step->kind);
     if (other.formula)
@@ -91,40 +95,41 @@ static void bounded_step(opc_sink *sink, const opc_post *step, bool integer, boo
     }
 }
 
-static bool finish(opc_sink *sink)
+static bool finish(opc_epilogue *epilogue)
 {
-    const opc_job *job = sink->pass->job;
+    const opc_job *job = epilogue->pass->job;
     const opc_case *c = job->c;
-    bool bounded = sink->pass->bounded, integer = c->integer, fresh = sink->ranges, sharp = true;
-    /* What lies past the count must not make a sharp pass give up. */
-    store_words(sink->sharp.word + sink->count, words(0));
-    if (bounded && !sink->ranges)
-        opc_block_widen(job, &sink->sharp, integer, sink->count, &sink->bounded);
-    for (int i = 0; i < c->post.count && sharp; i++) {
+    bool bounded = epilogue->pass->bounded, integer = c->integer, fresh = epilogue->ranges,
+         exact = true;
+    /* What lies past the count must not make an exact pass give up. */
+    store_words(epilogue->exact.word + epilogue->count, words(0));
+    if (bounded && !epilogue->ranges)
+        opc_block_widen(job, &epilogue->exact, integer, epilogue->count, &epilogue->bounded);
+    for (int i = 0; i < c->post.count && exact; i++) {
         const opc_post *step = &c->post.step[i];
         if (opc_form_of(step) != OPC_POST_NARROW) {
             if (bounded)
-                bounded_step(sink, step, integer, fresh);
+                bounded_step(epilogue, step, integer, fresh);
             else
-                sharp = sharp_step(sink, step, integer);
+                exact = exact_step(epilogue, step, integer);
             integer = fresh = false;
         } else if (c->dst_type != OPC_F32) {
             if (bounded)
-                opc_bounded_narrow(sink, integer);
+                opc_bounded_narrow(epilogue, integer);
             else
-                sharp = opc_sharp_narrow(sink, integer);
+                exact = opc_exact_narrow(epilogue, integer);
             integer = opc_is_integer(c->dst_type);
         }
     }
     if (!bounded)
-        return sharp && opc_sharp_store(sink, integer);
-    opc_bounded_store(sink, integer);
+        return exact && opc_exact_store(epilogue, integer);
+    opc_bounded_store(epilogue, integer);
     return true;
 }
 
-void opc_sink_flush(opc_sink *sink)
+void opc_epilogue_flush(opc_epilogue *epilogue)
 {
-    if (sink->count && !finish(sink))
-        opc_sink_give_up(sink);
-    sink->count = sink->spans = 0;
+    if (epilogue->count && !finish(epilogue))
+        opc_epilogue_give_up(epilogue);
+    epilogue->count = epilogue->spans = 0;
 }

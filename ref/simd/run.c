@@ -1,8 +1,8 @@
-/* A tier's entry: it tries a sharp pass where one may succeed, and a bounded pass otherwise. */
+/* A tier's entry: it tries an exact pass where one may succeed, and a bounded pass otherwise. */
 #include <stdlib.h>
 
 #include "ref/core/reference.h"
-#include "ref/simd/sink.h"
+#include "ref/simd/epilogue.h"
 #include "ref/simd/skip.h"
 
 static bool only_changes_sign(const opc_formula *formula)
@@ -14,10 +14,10 @@ static bool only_changes_sign(const opc_formula *formula)
 }
 
 /* Whether ordinary numbers give one right answer each. */
-static bool may_be_sharp(const opc_job *job)
+static bool may_be_exact(const opc_job *job)
 {
     const opc_case *c = job->c;
-    if (!job->sharp)
+    if (!job->exact)
         return false;
     if (job->model.truncates)
         return !c->post.count && (c->integer ? opc_is_integer(c->dst_type) : c->copies);
@@ -25,7 +25,7 @@ static bool may_be_sharp(const opc_job *job)
     for (int i = 0; i < c->post.count; i++) {
         int kind = c->post.step[i].kind;
         const opc_formula *formula = opc_post_formula(kind);
-        if (!formula->sharp || opc_post_textbook(kind) || (product && formula->adds))
+        if (!formula->exact || opc_post_textbook(kind) || (product && formula->adds))
             return false;
         product = formula->multiplies || (product && only_changes_sign(formula));
     }
@@ -45,14 +45,14 @@ static opc_status run(const opc_job *job)
 {
     static opc_status (*const ops[OPC_OPS])(opc_pass *) = {
 #define OPC_OP(name) TIERED(opc_##name##_simd),
-#include "ref/ops/list.h"
+#include "ref/core/op_list.h"
 #undef OPC_OP
     };
     opc_result *result = job->result;
     opc_pass pass = {.job = job, .large = opc_bytes(&job->c->dst) >= 16 << 20};
     if (job->c->post.count)
         view_channels(&pass);
-    if (may_be_sharp(job)) {
+    if (may_be_exact(job)) {
         OPC_TRY(ops[job->c->op->index](&pass));
         if (!pass.gave_up) {
             /* The result may hold the bounds of other inputs. */

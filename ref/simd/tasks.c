@@ -1,22 +1,22 @@
 /* Shares an op's work among threads. No result depends on how it is shared. */
 #include <stdlib.h>
 
-#include "ref/simd/sink.h"
+#include "ref/simd/epilogue.h"
 
 static bool run_share(opc_pass *pass, const opc_tasks *tasks, _Atomic int64_t *next)
 {
-    opc_sink *sink = opc_alloc(sizeof *sink + tasks->scratch_bytes);
-    if (!sink)
+    opc_epilogue *epilogue = opc_alloc(sizeof *epilogue + tasks->scratch_bytes);
+    if (!epilogue)
         return false;
-    sink->pass = pass;
-    sink->ranges = tasks->ranges;
-    sink->count = sink->spans = 0;
+    epilogue->pass = pass;
+    epilogue->ranges = tasks->ranges;
+    epilogue->count = epilogue->spans = 0;
     if (tasks->start)
-        tasks->start(tasks->context, sink + 1);
+        tasks->start(tasks->context, epilogue + 1);
     for (int64_t task; !pass->gave_up && (task = (*next)++) < tasks->count;)
-        tasks->run(tasks->context, task, sink + 1, sink);
-    opc_sink_flush(sink);
-    free(sink);
+        tasks->run(tasks->context, task, epilogue + 1, epilogue);
+    opc_epilogue_flush(epilogue);
+    free(epilogue);
     if (pass->large)
         atomic_thread_fence(memory_order_seq_cst);
     return true;
@@ -41,16 +41,16 @@ typedef struct {
     int64_t count;
 } blocks;
 
-static void run_stretch(const void *context, int64_t task, void *scratch, opc_sink *sink)
+static void run_stretch(const void *context, int64_t task, void *scratch, opc_epilogue *epilogue)
 {
     (void)scratch;
     const blocks *b = context;
     int64_t end = opc_min((task + 1) * STRETCH, b->count);
-    for (int64_t index = task * STRETCH; index < end && !sink->pass->gave_up; index += BLOCK) {
+    for (int64_t index = task * STRETCH; index < end && !epilogue->pass->gave_up; index += BLOCK) {
         opc_span span = {index, (int)opc_min(BLOCK, end - index)};
-        opc_sink_add(sink, span.index, span.count);
-        b->function(b->context, span, sink);
-        opc_sink_flush(sink);
+        opc_epilogue_add(epilogue, span.index, span.count);
+        b->function(b->context, span, epilogue);
+        opc_epilogue_flush(epilogue);
     }
 }
 
@@ -65,10 +65,10 @@ opc_status opc_run_blocks(opc_pass *pass, bool ranges, opc_span_function *functi
                                             .run = run_stretch});
 }
 
-static void copy_span(const void *view, opc_span span, opc_sink *sink)
+static void copy_span(const void *view, opc_span span, opc_epilogue *epilogue)
 {
-    const opc_job *job = sink->pass->job;
-    opc_view_read(view, job->c->type, job->input[0], span.index, span.count, sink->sharp.word);
+    const opc_job *job = epilogue->pass->job;
+    opc_view_read(view, job->c->type, job->input[0], span.index, span.count, epilogue->exact.word);
 }
 
 opc_status opc_run_copy(opc_pass *pass, const opc_view_axis *axes, int rank)

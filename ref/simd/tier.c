@@ -1,4 +1,4 @@
-#include "ref/simd/tier.h"
+#include "ref/core/tier.h"
 
 extern const opc_tier opc_tier_sse2, opc_tier_avx2, opc_tier_avx512, opc_tier_neon;
 

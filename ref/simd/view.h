@@ -1,4 +1,4 @@
-/* Reads an input in the order of the output's elements: broadcast, tiled, strided or resampled. */
+/* Reads an input in the order of the output's elements: repeated, strided or through a map. */
 #ifndef OPC_VIEW_H
 #define OPC_VIEW_H
 

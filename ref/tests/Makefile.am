@@ -7,7 +7,9 @@ ref_tests_libsupport_a_SOURCES = \
 	ref/tests/known.c \
 	ref/tests/known.h \
 	ref/tests/support.c \
-	ref/tests/support.h
+	ref/tests/support.h \
+	ref/tests/tiers.c \
+	ref/tests/tiers.h
 EXTRA_DIST += ref/tests/known_answers.json
 
 UNIT_TESTS += ref/tests/ref.check

@@ -106,7 +106,7 @@ static const char *const refusals[][2] = {
     {CONV "pad=1x2", "pad=1x2 has 2 numbers"},
     {CONV "pad=2147483648", "the limit of 2147483647"},
     {CONV "bias=2", "bias=2: '2' is not"},
-    {CONV "type=s32", "type=s32 has no convolution"},
+    {CONV "type=s32", "type=s32 is not taken by this op"},
     {CONV "src_zero=1", "src_zero=1 needs type s8 or u8, not f32"},
     {CONV "type=u8 src_zero=-1", "src_zero=-1 is outside the range of u8"},
     {"conv src=1x1x1x1x1 weights=1x1x1x1x1 pad=2147483647", "dst, 1x1x4294967295x4294967295x"},

@@ -58,6 +58,22 @@ extern const int builtin_count;
 /* Any step but `narrow`. */
 number device_step(device *d, const opc_post *step, bool away, number x, number t);
 
+#define MAX_TERMS SMALL_WORK
+
+/* In the device's order. */
+number sum_of(device *d, const number *terms, int count);
+number load(device *d, const solved *s, int input, int64_t index);
+
+/* One output before its post-ops. An op that only copies, or works in integers, needs none. */
+typedef number simulated_kernel(device *d, const solved *s, const int64_t *at);
+extern simulated_kernel *simulated_kernels[OPC_OPS];
+
+#define SIMULATES(op, kernel)                                    \
+    __attribute__((constructor)) static void simulate_##op(void) \
+    {                                                            \
+        simulated_kernels[OPC_OP_##op] = kernel;                 \
+    }
+
 /* Writes the dense output. */
 void device_run(device *d, const solved *s, void *output);
 

@@ -3,8 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "ref/core/random.h"
-#include "ref/ops/eltwise/eltwise.h"
+#include "conformance/cases/draft.h"
 #include "ref/tests/support.h"
 
 int roll(dice *d, int low, int high)
@@ -13,9 +12,9 @@ int roll(dice *d, int low, int high)
     return low + (int)opc_take(&block.v[0], high - low + 1);
 }
 
-static void draw_choice(dice *d, int op, const char *name, opc_text *line)
+static void draw_choice(dice *d, const char *name, opc_text *line)
 {
-    const opc_key *key = opc_key_find(opc_ops[op], name);
+    const opc_key *key = opc_key_find(opc_ops[0], name);
     int count = 1;
     while (key->choices[count])
         count++;
@@ -26,95 +25,91 @@ static void draw_choice(dice *d, int op, const char *name, opc_text *line)
 
 static const char *draw_number(dice *d)
 {
-    static const char *const numbers[] = {"1",   "-1",  "0.5", "2",     "3",     "0.1",  "-0.3",
-                                          "1.7", "100", "0",   "-2.75", "1e-38", "3e30", "0.0123"};
+    static const char *const numbers[] = {"1",    "-1",     "0.5", "2",     "3",     "0.1",
+                                          "-0.3", "1.7",    "100", "0",     "-2.75", "1e-38",
+                                          "3e30", "0.0123", "-0",  "1e-40", "1e-30"};
     return numbers[roll(d, 0, OPC_COUNT(numbers) - 1)];
 }
 
-static void draw_sizes(dice *d, const char *prefix, int axes, int low, int high, opc_text *line)
+/* Mostly small, and at times past a vector, a block or a table. */
+static int64_t any_size(opc_draft *draft)
 {
-    for (int axis = 0; axis < axes; axis++)
-        opc_text_add(line, "%s%d", axis ? "x" : prefix, roll(d, low, high));
+    int64_t most = OPC_PICK(draft, 1, 3, 3, 5, 9, 9, 20, 40, 70, 300, 1200);
+    return opc_draw(draft, 1, most);
 }
 
-static void draw_conv(dice *d, bool binary, opc_type type, opc_text *line)
+static void to_any_sizes(opc_draft *draft)
 {
-    int axes = roll(d, 1, 3), groups = roll(d, 1, 2), channels = roll(d, 1, 8 / axes);
-    int kernel = roll(d, 1, axes == 3 ? 2 : 3), filters = roll(d, 1, 2);
-    opc_text_add(line, " groups=%d src=%dx%d", groups, roll(d, 1, 2), groups * channels);
-    draw_sizes(d, "x", axes, 2 * kernel - 1, 2 * kernel - 1 + 6 / axes / axes, line);
-    opc_text_add(line, " weights=%dx%d", groups * filters, channels);
-    draw_sizes(d, "x", axes, 1, kernel, line);
-    draw_sizes(d, " stride=", axes, 1, 2, line);
-    draw_sizes(d, " dilation=", axes, 1, 2, line);
-    if (roll(d, 0, 1)) {
-        draw_sizes(d, " pad=", axes, 0, 1, line);
-        draw_sizes(d, " pad_end=", axes, 0, 1, line);
+    const opc_case_generator *generator = opc_case_generators[draft->op->index];
+    opc_shape dst = draft->c.dst.shape;
+    for (int axis = 0; axis < dst.rank; axis++)
+        dst.dim[axis] =
+            axis < dst.rank - 1 && opc_draw(draft, 0, 2) ? opc_draw(draft, 1, 3) : any_size(draft);
+    opc_draft_resize(draft, &dst);
+    for (opc_tile_axis axis = OPC_TILE_CHANNELS; generator->set_extent && axis <= OPC_TILE_TAPS;
+         axis++)
+        if (opc_one_in(draft, 3))
+            generator->set_extent(draft, axis, any_size(draft));
+}
+
+static void to_small_sizes(opc_draft *draft)
+{
+    opc_shape dst = draft->c.dst.shape;
+    while (opc_elements(&dst) > 150) {
+        int64_t *size = &dst.dim[opc_draw(draft, 0, dst.rank - 1)];
+        *size = (*size + 1) / 2;
     }
-    if (binary)
-        opc_text_add(line, " pad_value=%d", roll(d, -1, 1));
-    else
-        opc_text_add(line, " bias=%d", roll(d, 0, 1));
-    if (!binary && opc_is_integer(type))
-        opc_text_add(line, " src_zero=%d", roll(d, 0, 9));
+    opc_draft_resize(draft, &dst);
 }
 
-static void draw_eltwise(dice *d, opc_type type, opc_text *line)
+/* From the op's own generator, and half the time from one of its edge classes. */
+static void draw_within(dice *d, int op, double most_work, opc_move resize, opc_text *line)
 {
-    int mode = roll(d, 0, 2) ? roll(d, 0, OPC_MODES - 1) : OPC_MODE_SUM;
-    if (mode == OPC_MODE_POW && opc_is_integer(type))
-        mode = OPC_MODE_DIV;
-    int inputs = mode >= OPC_MODE_POW && mode <= OPC_MODE_GE ? 2 : roll(d, 2, 4);
-    opc_text_add(line, " mode=%s src=2x3x17", opc_eltwise_modes[mode]);
-    for (int i = 1; i < inputs; i++)
-        opc_text_add(line, roll(d, 0, 3) ? ",2x3x17" : ",3x1");
-    if (mode != OPC_MODE_SUM || roll(d, 0, 1))
-        return;
-    for (int i = 0; i < inputs; i++)
-        if (opc_is_integer(type))
-            opc_text_add(line, "%s%d", i ? "," : " coeffs=", roll(d, -3, 3));
-        else
-            opc_text_add(line, "%s%s", i ? "," : " coeffs=", draw_number(d));
-}
-
-static void draw_resample(dice *d, int op, opc_text *line)
-{
-    int axes = roll(d, 1, 3), most = axes == 1 ? 60 : axes == 2 ? 9 : 5;
-    draw_sizes(d, " src=1x2x", axes, 1, most, line);
-    draw_sizes(d, " dst=1x2x", axes, 1, most, line);
-    draw_choice(d, op, "mode", line);
-    draw_choice(d, op, "coords", line);
-    draw_choice(d, op, "nearest", line);
+    static opc_draft draft;
+    opc_case *c = &draft.c;
+    const opc_edge_class *classes[OPC_MAX_CLASSES];
+    int count = opc_edge_classes(opc_ops[op], classes);
+    opc_move edge = roll(d, 0, 1) ? classes[roll(d, 0, count - 1)]->steer : NULL;
+    for (int tries = 0;; tries++) {
+        ck_assert_msg(tries < 10000, "%s has no small case", opc_ops[op]->name);
+        draft = (opc_draft){.op = opc_ops[op], .level = OPC_STANDARD, .seed = d->seed};
+        opc_draft_start(&draft, "test", "", (int64_t)d->position++);
+        if (opc_draft_random(&draft, opc_variants_of(draft.op)[0],
+                             edge && tries < 4 ? edge : resize, NULL) &&
+            opc_case_work(c) <= most_work &&
+            (double)opc_elements(&c->dst.shape) <= most_work / 15 &&
+            (double)opc_elements(&c->input[0].shape) <= most_work)
+            break;
+    }
+    c->dst_type = c->type;
+    c->layout = c->dst_layout = OPC_PLAIN;
+    c->halo = c->dst_halo = (opc_shape){1, {0}};
+    c->post.count = 0;
+    c->round = OPC_EVEN;
+    c->overflow = OPC_SATURATE;
+    c->fill = OPC_UNIFORM;
+    c->seed = 0;
+    opc_text_add_case(line, c);
 }
 
 void draw_op(dice *d, int op, opc_text *line)
 {
-    opc_type type = roll(d, 0, 1) ? OPC_F32 : (opc_type)roll(d, 0, OPC_TYPES - 1);
-    if (op == OPC_OP_conv && type == OPC_S32)
-        type = OPC_S8;
-    opc_text_add(line, "%s type=%s", opc_ops[op]->name, opc_types[type].name);
-    switch (op) {
-    case OPC_OP_conv:
-    case OPC_OP_binary_conv: draw_conv(d, op == OPC_OP_binary_conv, type, line); break;
-    case OPC_OP_eltwise: draw_eltwise(d, type, line); break;
-    case OPC_OP_resample:
-    case OPC_OP_resample_bwd: draw_resample(d, op, line); break;
-    case OPC_OP_broadcast:
-        draw_sizes(d, " src=", 3, 1, 4, line);
-        draw_sizes(d, " dst=", 4, 1, 5, line);
-        opc_text_add(line, " axes=%d", roll(d, 0, 3));
-        break;
-    default: draw_sizes(d, " src=2x", 2, 3, 14, line);
-    }
+    draw_within(d, op, SMALL_WORK, to_small_sizes, line);
 }
 
-static void draw_step(dice *d, opc_text *line)
+void draw_large_op(dice *d, int op, opc_text *line)
+{
+    draw_within(d, op, 60000, to_any_sizes, line);
+}
+
+static void draw_step(dice *d, bool only_exact, opc_text *line)
 {
     static const char *const scopes[] = {"scalar", "channel", "full"};
     /* The steps that can fuse come more often. */
     static const char *const arithmetic[] = {"scale", "linear", "add", "mul", "sum", "narrow"};
-    int kind = roll(d, 0, 2) ? roll(d, 0, opc_post_count - 1)
-                             : opc_post_find(arithmetic[roll(d, 0, OPC_COUNT(arithmetic) - 1)]);
+    int kind = opc_post_find(arithmetic[roll(d, 0, OPC_COUNT(arithmetic) - 1)]);
+    for (bool other = roll(d, 0, 2); other; other = only_exact && !opc_post_formula(kind)->exact)
+        kind = roll(d, 0, opc_post_count - 1);
     const opc_post_info *info = &opc_posts[kind];
     opc_text_add(line, "%s", info->name);
     if (info->form == OPC_POST_TENSOR)
@@ -126,28 +121,53 @@ static void draw_step(dice *d, opc_text *line)
             opc_text_add(line, ":%s", draw_number(d));
 }
 
-void draw_values(dice *d, opc_text *line)
+static void add_values(dice *d, opc_text *line)
 {
     if (roll(d, 0, 1))
         opc_text_add(line, " dst_type=f32");
     else
-        draw_choice(d, 0, "dst_type", line);
+        draw_choice(d, "dst_type", line);
+    bool only_exact = !roll(d, 0, 3);
     for (int i = 0, steps = roll(d, 0, 4); i < steps; i++) {
         opc_text_add(line, i ? "," : " post=");
-        draw_step(d, line);
+        draw_step(d, only_exact, line);
     }
-    draw_choice(d, 0, "round", line);
-    draw_choice(d, 0, "overflow", line);
-    draw_choice(d, 0, "fill", line);
+    draw_choice(d, "round", line);
+    draw_choice(d, "overflow", line);
+    draw_choice(d, "fill", line);
     opc_text_add(line, " seed=%d", roll(d, 0, INT32_MAX - 1));
+}
+
+static void add_layouts(dice *d, opc_text *line)
+{
+    draw_choice(d, "layout", line);
+    draw_choice(d, "dst_layout", line);
+    opc_text_add(line, " halo=%d", roll(d, 0, 2));
+    opc_text_add(line, " dst_halo=%d", roll(d, 0, 2));
+}
+
+/* An op may refuse some values of the common keys. */
+static void add_valid(dice *d, void (*add)(dice *d, opc_text *line), opc_text *line)
+{
+    opc_text before = *line;
+    opc_case c;
+    for (int tries = 0; tries < 1000; tries++) {
+        *line = before;
+        add(d, line);
+        if (opc_case_read(line->data, &c) == OPC_OK)
+            return;
+    }
+    ck_abort_msg("%s: %s", line->data, opc_error());
+}
+
+void draw_values(dice *d, opc_text *line)
+{
+    add_valid(d, add_values, line);
 }
 
 void draw_layouts(dice *d, opc_text *line)
 {
-    draw_choice(d, 0, "layout", line);
-    draw_choice(d, 0, "dst_layout", line);
-    opc_text_add(line, " halo=%d", roll(d, 0, 2));
-    opc_text_add(line, " dst_halo=%d", roll(d, 0, 2));
+    add_valid(d, add_layouts, line);
 }
 
 void solve(solved *s, const opc_model *model, const char *format, ...)

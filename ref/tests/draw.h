@@ -11,8 +11,12 @@ typedef struct {
 /* From `low` to `high`, both included. */
 int roll(dice *d, int low, int high);
 
-/* Each adds to a case line. The first starts it, with the op, its own keys and `type`. */
+/* No case of draw_op() has more element operations. */
+#define SMALL_WORK 4096
+
+/* Each adds to a case line. The first two start it, with the op, its own keys and `type`. */
 void draw_op(dice *d, int op, opc_text *line);
+void draw_large_op(dice *d, int op, opc_text *line); /* with sizes past vectors and tables */
 void draw_values(dice *d, opc_text *line); /* dst_type, post, round, overflow, fill and seed */
 void draw_layouts(dice *d, opc_text *line);
 

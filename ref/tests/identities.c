@@ -17,7 +17,7 @@ static case_text draw_f32(dice *d, int op)
     do {
         opc_text text = opc_text_over(line.text, sizeof line.text);
         draw_op(d, op, &text);
-    } while (!strstr(line.text, "type=f32"));
+    } while (strstr(line.text, " type="));
     return line;
 }
 

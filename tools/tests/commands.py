@@ -50,7 +50,7 @@ class Refusals(ProgramTest):
             (["run", "conv src=1x7x4 weights=2x3x1 groups=2"], "7 input channels do not divide"),
             (["run", "convert src=2 colour=red"], "unknown key 'colour'"),
             (["run", "--level", "huge"], "unknown level 'huge'"),
-            (["run", "--op", "pool"], "unknown op 'pool'"),
+            (["run", "--op", "fft"], "unknown op 'fft'"),
             (["run", "--shard", "5/4"], "'5' is not a whole number from 1 to 4"),
             (["run", "--filter", "("], "not a regular expression"),
             (["run", "--filter", "no such thing"], "matches --op and --filter"),
@@ -62,7 +62,7 @@ class Refusals(ProgramTest):
             (["run", "convert src=99999x99999x99"], "--max-memory"),
             (["eval", "convert src=999x999", "--max-memory", "1M"], "limit of 1 MiB"),
             (["eval", "convert src=2", "--input", "weights=w.npy"], "its inputs are src"),
-            (["help", "pool"], "no help on 'pool'"),
+            (["help", "fft"], "no help on 'fft'"),
         ]:
             with self.subTest(args):
                 self.assertIn(words, self.opcert(*args, status=2).stderr)
@@ -108,7 +108,7 @@ class Help(ProgramTest):
     def test_the_manuals_name_every_option(self):
         pages = [
             (SRCDIR / path).read_text().replace("\\-", "-")
-            for path in ("tools/opcert.1", "docs/commands.md")
+            for path in ("tools/cli/opcert.1", "docs/commands.md")
         ]
         for command in COMMANDS:
             usage = self.opcert(command, "--usage").stdout

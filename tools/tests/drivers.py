@@ -1,10 +1,11 @@
 """Finding drivers, and running on the ones that are named."""
 
+import hashlib
 import json
 import unittest
 from pathlib import Path
 
-from harness import ProgramTest
+from harness import SRCDIR, ProgramTest
 
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 CASE = "broadcast src=2 dst=4 type=s8 fill=sweep seed=5"
@@ -46,6 +47,19 @@ class Drivers(ProgramTest):
     def test_build_options_reach_the_compiler(self):
         args = ["--icd", POCL, "--variant", "direct", "--build-options", "-no-such-option"]
         self.assertIn("CL_INVALID_BUILD_OPTIONS", self.opcert("run", CASE, *args, status=1).stdout)
+
+    def test_the_results_show_a_replaced_kernel(self):
+        text = (SRCDIR / "ocl/ops/broadcast/broadcast_direct.cl").read_bytes() + b"// mine\n"
+        (self.dir / "mine").mkdir()
+        (self.dir / "mine/broadcast_direct.cl").write_bytes(text)
+        self.opcert("run", CASE, "--icd", POCL, "--kernel-dir", "mine", "--out", "out")
+        (device,) = json.loads((self.dir / "out/run.json").read_text())["devices"]
+        self.assertEqual(device["kernels"]["broadcast_direct.cl"], hashlib.sha256(text).hexdigest())
+        self.assertEqual(device["variants"][0], "direct")
+
+    def test_a_kernel_line_runs_just_that_kernel(self):
+        self.opcert("run", CASE, "--icd", POCL, "--kernel-line", "vector width=4", "--out", "out")
+        self.assertEqual([r["kernel"] for r in self.results("out")], ["vector width=4"])
 
     def test_a_variant_that_takes_no_case_tests_nothing(self):
         self.opcert("run", "convert src=4", "--icd", POCL, "--variant", "tiled", status=77)

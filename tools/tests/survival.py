@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import BUILDDIR, OPCERT, ProgramTest
 
-LAYER = BUILDDIR / "mutants/.libs/fault_layer.so"
+LAYER = BUILDDIR / "evidence/mutants/.libs/fault_layer.so"
 COPIES = [f"broadcast src={n} dst=2x{n}" for n in range(3, 7)]
 RESAMPLINGS = [f"resample src=1x1x{n} dst=1x1x9" for n in range(3, 7)]
 RUN = ["run", *COPIES, *RESAMPLINGS, "--icd", str(LAYER), "--variant", "direct", "--out", "out"]

@@ -171,7 +171,7 @@ START_TEST(full_fills_its_own_classes)
             continue;
         membership members = {classes[i], 0};
         opc_draft d = {
-            .op = opc_ops[_i], .level = OPC_FULL, .sink = count_members, .context = &members};
+            .op = opc_ops[_i], .level = OPC_FULL, .visit = count_members, .context = &members};
         classes[i]->list(&d);
         ck_assert_ok(d.status);
         ck_assert_msg(members.held, "full leaves %s %s empty", d.op->name, classes[i]->name);
@@ -234,7 +234,7 @@ static opc_status stop_at_zero(void *context, const opc_case *c, opc_sample samp
     return --*(int *)context ? OPC_OK : OPC_NO_MEMORY;
 }
 
-START_TEST(a_sink_can_stop_a_level)
+START_TEST(a_visitor_can_stop_a_level)
 {
     int left = 1 + 150 * _i;
     ck_assert_int_eq(opc_level_cases(OPC_FULL, 0, stop_at_zero, &left), OPC_NO_MEMORY);
@@ -257,18 +257,28 @@ START_TEST(every_unary_step_is_an_activation)
 }
 END_TEST
 
+static void add_page(opc_text *manual, const char *path)
+{
+    FILE *file = fopen(opc_test_path(path), "r");
+    for (char line[1024]; file && fgets(line, sizeof line, file);)
+        opc_text_add(manual, "%s", line);
+    if (file)
+        fclose(file);
+}
+
 START_TEST(the_manual_lists_every_class)
 {
     static char manual[65536];
-    FILE *file = fopen(opc_test_path("docs/levels.md"), "r");
-    ck_assert_ptr_nonnull(file);
-    manual[fread(manual, 1, sizeof manual - 1, file)] = '\0';
-    fclose(file);
+    char own_page[64];
+    snprintf(own_page, sizeof own_page, "docs/ops/%s.md", opc_ops[_i]->name);
+    opc_text text = opc_text_over(manual, sizeof manual);
+    add_page(&text, "docs/levels.md");
+    add_page(&text, own_page);
     const opc_edge_class *classes[OPC_MAX_CLASSES];
     for (int i = opc_edge_classes(opc_ops[_i], classes); i--;) {
         char name[64];
         snprintf(name, sizeof name, "`%s`", classes[i]->name);
-        ck_assert_msg(strstr(manual, name), "docs/levels.md lacks %s", name);
+        ck_assert_msg(strstr(manual, name), "%s lacks %s", own_page, name);
     }
 }
 END_TEST
@@ -280,7 +290,7 @@ OPC_TESTS(levels)
     tcase_add_loop_test(tests, full_fills_its_own_classes, 0, OPC_OPS);
     tcase_add_loop_test(tests, few_cases_are_weak, 0, 2);
     tcase_add_test(tests, a_soak_depends_on_its_seed_alone);
-    tcase_add_loop_test(tests, a_sink_can_stop_a_level, 0, 2);
+    tcase_add_loop_test(tests, a_visitor_can_stop_a_level, 0, 2);
     tcase_add_test(tests, every_unary_step_is_an_activation);
     tcase_add_loop_test(tests, the_manual_lists_every_class, 0, OPC_OPS);
 }

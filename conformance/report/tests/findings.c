@@ -126,7 +126,7 @@ START_TEST(crashes_go_by_their_assertion)
                  other ? "b" : "a");
         opc_check check = {c.id,      c.line,
                            "gpu",     vector ? "vector" : "direct",
-                           "generic", half || vector || other ? OPC_CRASH : OPC_PASS,
+                           "generic", .status = half || vector || other ? OPC_CRASH : OPC_PASS,
                            "SIGABRT", .reason = reason};
         ck_assert_ok(opc_tally_add(&tally, &c, &check, NULL));
     }

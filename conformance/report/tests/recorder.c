@@ -78,9 +78,16 @@ START_TEST(resuming_cuts_a_torn_line_and_keeps_earlier_failures)
     write_text("out/results.jsonl", "a", "{\"id\":\"%s\",\"ca", id_of(2));
 
     recorder = open_recorder(&run, RESUMING);
-    ck_assert(opc_recorder_has(recorder, id_of(1), "gpu", "direct", "generic"));
-    ck_assert(!opc_recorder_has(recorder, id_of(1), "gpu", "direct", "specialised"));
-    ck_assert(!opc_recorder_has(recorder, id_of(2), "gpu", "direct", "generic"));
+    ck_assert(opc_recorder_has(
+        recorder,
+        &(opc_check){.id = id_of(1), .device = "gpu", .variant = "direct", .build = "generic"}));
+    ck_assert(!opc_recorder_has(recorder, &(opc_check){.id = id_of(1),
+                                                       .device = "gpu",
+                                                       .variant = "direct",
+                                                       .build = "specialised"}));
+    ck_assert(!opc_recorder_has(
+        recorder,
+        &(opc_check){.id = id_of(2), .device = "gpu", .variant = "direct", .build = "generic"}));
     record(recorder, 2, "gpu", OPC_PASS);
     ck_assert_int_eq(opc_recorder_close(recorder, true), OPC_EXIT_FAIL);
     ck_assert_holds("stdout", "FAILED: 1 of 2 checks failed.");
@@ -160,9 +167,10 @@ START_TEST(a_drivers_bytes_stay_text)
     opc_recorder *recorder = open_recorder(&run, (opc_recorder_options){"out", .tap = true});
     opc_case c;
     opc_test_case(&c, "convert src=5");
-    opc_check check = {
-        c.id,      c.line,    name,      "direct",
-        "generic", OPC_ERROR, "CL_\xff", .reason = "caf\xc3\xa9 \xc3(\r\nBail out!\a"};
+    opc_check check = {c.id,      c.line,
+                       name,      "direct",
+                       "generic", .status = OPC_ERROR,
+                       "CL_\xff", .reason = "caf\xc3\xa9 \xc3(\r\nBail out!\a"};
     ck_assert_ok(opc_recorder_add(recorder, &c, &check));
     ck_assert_int_eq(opc_recorder_close(recorder, true), OPC_EXIT_FAIL);
     ck_assert_ptr_null(strpbrk(contents("stdout"), "\033\a\r\xff"));

@@ -12,42 +12,42 @@ static void fill_weight_bits(const opc_plan *plan, const opc_buffer *buffer,
                    data);
 }
 
-static void plan_inputs(opc_plan *plan)
+static void plan_inputs(opc_planner *planner)
 {
-    const opc_conv_params *p = opc_conv_of(plan->c);
+    const opc_conv_params *p = opc_conv_of(planner->c);
     int64_t bits = opc_elements(&p->weights);
-    opc_plan_conv_geometry(plan);
+    opc_plan_conv_geometry(planner);
     opc_plan_buffer(
-        plan, (opc_buffer){"weights", OPC_U8, opc_ceil_div(bits, 8), .fill = fill_weight_bits});
-    opc_plan_reach(plan, (double)bits);
-    opc_plan_arg(plan, "PAD_VALUE", p->pad_value);
-    opc_plan_source(plan, "conv_taps.cl");
-    opc_plan_source(plan, "binary_conv_sign.cl");
+        planner, (opc_buffer){"weights", OPC_U8, opc_ceil_div(bits, 8), .fill = fill_weight_bits});
+    opc_plan_reach(planner, (double)bits);
+    opc_plan_arg(planner, "PAD_VALUE", p->pad_value);
+    opc_plan_source(planner, "conv_taps.cl");
+    opc_plan_source(planner, "binary_conv_sign.cl");
 }
 
-static void plan_direct(opc_plan *plan)
+static void plan_direct(opc_planner *planner)
 {
-    plan_inputs(plan);
-    opc_plan_source(plan, "binary_conv_direct.cl");
-    opc_plan_launch_items(plan, "binary_conv_direct", opc_elements(&plan->c->dst.shape));
+    plan_inputs(planner);
+    opc_plan_source(planner, "binary_conv_direct.cl");
+    opc_plan_launch_items(planner, "binary_conv_direct", opc_elements(&planner->c->dst.shape));
 }
 
-static void plan_popcount(opc_plan *plan)
+static void plan_popcount(opc_planner *planner)
 {
-    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
+    const opc_contraction_shape *g = &opc_conv_of(planner->c)->geometry;
     int64_t words = opc_ceil_div(g->channels, WORD_BITS);
     int64_t blocks = g->groups * opc_ceil_div(g->filters, BLOCK_FILTERS);
     int64_t src_words = g->batch * g->groups * g->in[0] * g->in[1] * g->in[2] * words;
     int64_t weight_words = blocks * (g->taps / g->channels) * words * BLOCK_FILTERS;
-    plan_inputs(plan);
-    opc_plan_buffer(plan, (opc_buffer){"packed src", OPC_S32, src_words, .access = OPC_SCRATCH});
-    opc_plan_buffer(plan,
+    plan_inputs(planner);
+    opc_plan_buffer(planner, (opc_buffer){"packed src", OPC_S32, src_words, .access = OPC_SCRATCH});
+    opc_plan_buffer(planner,
                     (opc_buffer){"packed weights", OPC_S32, weight_words, .access = OPC_SCRATCH});
-    opc_plan_arg(plan, "SRC_WORDS", src_words);
-    opc_plan_arg(plan, "WEIGHT_WORDS", weight_words);
-    opc_plan_source(plan, "binary_conv_popcount.cl");
-    opc_plan_launch_items(plan, "binary_conv_pack", src_words + weight_words);
-    opc_plan_launch_items(plan, "binary_conv_popcount", blocks * opc_conv_pixels(g));
+    opc_plan_arg(planner, "SRC_WORDS", src_words);
+    opc_plan_arg(planner, "WEIGHT_WORDS", weight_words);
+    opc_plan_source(planner, "binary_conv_popcount.cl");
+    opc_plan_launch_items(planner, "binary_conv_pack", src_words + weight_words);
+    opc_plan_launch_items(planner, "binary_conv_popcount", blocks * opc_conv_pixels(g));
 }
 
 static const opc_variant direct = {

@@ -1,23 +1,19 @@
-#include "ocl/walk.h"
+#include "ocl/planner/walk.h"
 #include "ref/ops/broadcast/broadcast.h"
 
-static opc_view view_of(const opc_case *c)
+static opc_index_map index_map_of(const opc_case *c)
 {
-    opc_view view = {.tensor = &c->input[0]};
+    opc_index_map map = {.tensor = &c->input[0]};
     for (int axis = 0; axis < c->dst.shape.rank; axis++)
         if (opc_broadcast_of(c)->source_axis[axis] >= 0)
-            opc_view_set(&view, opc_broadcast_of(c)->source_axis[axis], &c->dst, axis, 1);
-    return view;
+            opc_index_map_set(&map, opc_broadcast_of(c)->source_axis[axis], &c->dst, axis, 1);
+    return map;
 }
 
-static void plan_direct(opc_plan *plan)
+static void plan_direct(opc_planner *planner)
 {
-    opc_view view = view_of(plan->c);
-    opc_plan_input(plan, 0);
-    opc_plan_tensor(plan, "SRC", view.tensor);
-    memcpy(opc_plan_array(plan, "DST_AXIS", OPC_MAX_RANK), view.dst_axis, sizeof view.dst_axis);
-    opc_plan_source(plan, "broadcast_direct.cl");
-    opc_plan_launch_items(plan, "broadcast_direct", opc_elements(&plan->c->dst.shape));
+    opc_index_map map = index_map_of(planner->c);
+    opc_plan_copy_elements(planner, &map, "broadcast_direct.cl", "broadcast_direct");
 }
 
 static const opc_variant direct = {
@@ -31,14 +27,14 @@ static const opc_variant direct = {
 
 static bool takes_vector(const opc_case *c)
 {
-    opc_view view = view_of(c);
-    return opc_can_walk(c, &view, 1);
+    opc_index_map map = index_map_of(c);
+    return opc_can_walk(c, &map, 1);
 }
 
-static void plan_vector(opc_plan *plan)
+static void plan_vector(opc_planner *planner)
 {
-    opc_view view = view_of(plan->c);
-    opc_plan_copy_vectors(plan, &view);
+    opc_index_map map = index_map_of(planner->c);
+    opc_plan_copy_vectors(planner, &map);
 }
 
 OPC_VECTOR_VARIANTS("layouts plain and channels_last, and whole repeats that make at most 6 axes",

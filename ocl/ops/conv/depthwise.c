@@ -12,7 +12,8 @@ static bool takes_halves(const opc_case *c)
     return takes(c) && c->type == OPC_F16;
 }
 
-static int64_t place_weight(const opc_conv_geometry *g, int64_t unused, int64_t filter, int64_t tap)
+static int64_t place_weight(const opc_contraction_shape *g, int64_t unused, int64_t filter,
+                            int64_t tap)
 {
     (void)unused;
     return tap * g->groups * g->filters + filter;
@@ -24,23 +25,23 @@ static void fill_weights(const opc_plan *plan, const opc_buffer *buffer, const o
     opc_reorder_weights(plan, buffer, inputs, place_weight, data);
 }
 
-static void plan_depthwise(opc_plan *plan)
+static void plan_depthwise(opc_planner *planner)
 {
-    const opc_case *c = plan->c;
-    const opc_conv_geometry *g = &opc_conv_of(c)->geometry;
+    const opc_case *c = planner->c;
+    const opc_contraction_shape *g = &opc_conv_of(c)->geometry;
     const opc_tensor *weights = &c->input[OPC_CONV_WEIGHTS];
     bool along_channels = g->filters == 1 && c->input[OPC_CONV_SRC].layout != OPC_PLAIN;
-    opc_plan_conv_geometry(plan);
-    opc_plan_buffer(plan, (opc_buffer){"weights", weights->type, opc_elements(&weights->shape),
-                                       .fill = fill_weights});
-    opc_plan_conv_bias(plan);
-    opc_plan_arg(plan, "ALONG_CHANNELS", along_channels);
-    opc_plan_flavour(plan, "WIDTH", WIDTH);
-    opc_plan_source(plan, "conv_taps.cl");
-    opc_plan_source(plan, "conv_sum.cl");
-    opc_plan_source(plan, "conv_depthwise.cl");
+    opc_plan_conv_geometry(planner);
+    opc_plan_buffer(planner, (opc_buffer){"weights", weights->type, opc_elements(&weights->shape),
+                                          .fill = fill_weights});
+    opc_plan_conv_bias(planner);
+    opc_plan_arg(planner, "ALONG_CHANNELS", along_channels);
+    opc_plan_define(planner, "WIDTH", WIDTH);
+    opc_plan_source(planner, "conv_taps.cl");
+    opc_plan_source(planner, "conv_sum.cl");
+    opc_plan_source(planner, "conv_depthwise.cl");
     int64_t length = along_channels ? g->groups : g->out[2];
-    opc_plan_launch_items(plan, "conv_depthwise",
+    opc_plan_launch_items(planner, "conv_depthwise",
                           opc_elements(&c->dst.shape) / length * opc_ceil_div(length, WIDTH));
 }
 
@@ -62,5 +63,5 @@ const opc_variant opc_conv_depthwise_half = {
     .takes = takes_halves,
     .tiles = tiles,
     .plan = plan_depthwise,
-    .native_half = true,
+    .needs = OPC_HAS_HALF,
 };

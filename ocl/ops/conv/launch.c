@@ -1,40 +1,40 @@
 #include "ocl/ops/conv/launch.h"
 
-void opc_plan_conv_geometry(opc_plan *plan)
+void opc_plan_conv_geometry(opc_planner *planner)
 {
     static const char *const names[3][4] = {
         {"KERNEL_Z", "STRIDE_Z", "DILATION_Z", "PAD_Z"},
         {"KERNEL_Y", "STRIDE_Y", "DILATION_Y", "PAD_Y"},
         {"KERNEL_X", "STRIDE_X", "DILATION_X", "PAD_X"},
     };
-    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
-    opc_plan_input(plan, OPC_CONV_SRC);
-    opc_plan_tensor(plan, "SRC", &plan->c->input[OPC_CONV_SRC]);
-    opc_plan_arg(plan, "GROUPS", g->groups);
-    opc_plan_arg(plan, "CHANNELS", g->channels);
-    opc_plan_arg(plan, "FILTERS", g->filters);
-    opc_plan_arg(plan, "TAPS", g->taps);
+    const opc_contraction_shape *g = &opc_conv_of(planner->c)->geometry;
+    opc_plan_input(planner, OPC_CONV_SRC);
+    opc_plan_tensor(planner, "SRC", &planner->c->input[OPC_CONV_SRC]);
+    opc_plan_arg(planner, "GROUPS", g->groups);
+    opc_plan_arg(planner, "CHANNELS", g->channels);
+    opc_plan_arg(planner, "FILTERS", g->filters);
+    opc_plan_arg(planner, "TAPS", g->taps);
     for (int axis = 0; axis < 3; axis++) {
-        opc_plan_arg(plan, names[axis][0], g->kernel[axis]);
-        opc_plan_arg(plan, names[axis][1], g->stride[axis]);
-        opc_plan_arg(plan, names[axis][2], g->dilation[axis]);
-        opc_plan_arg(plan, names[axis][3], g->pad[axis]);
-        opc_plan_reach(plan, (double)(g->in[axis] + g->pad[axis] + g->pad_end[axis]));
+        opc_plan_arg(planner, names[axis][0], g->kernel[axis]);
+        opc_plan_arg(planner, names[axis][1], g->stride[axis]);
+        opc_plan_arg(planner, names[axis][2], g->dilation[axis]);
+        opc_plan_arg(planner, names[axis][3], g->pad[axis]);
+        opc_plan_reach(planner, (double)(g->in[axis] + g->pad[axis] + g->pad_end[axis]));
     }
 }
 
-void opc_plan_conv_bias(opc_plan *plan)
+void opc_plan_conv_bias(opc_planner *planner)
 {
-    const opc_conv_params *p = opc_conv_of(plan->c);
-    opc_plan_input(plan, p->bias ? OPC_CONV_BIAS : -1);
-    opc_plan_arg(plan, "HAS_BIAS", p->bias);
-    opc_plan_arg(plan, "SRC_ZERO", p->src_zero);
+    const opc_conv_params *p = opc_conv_of(planner->c);
+    opc_plan_input(planner, p->bias ? OPC_CONV_BIAS : -1);
+    opc_plan_arg(planner, "HAS_BIAS", p->bias);
+    opc_plan_arg(planner, "SRC_ZERO", p->src_zero);
 }
 
 void opc_reorder_weights(const opc_plan *plan, const opc_buffer *buffer, const opc_inputs *inputs,
                          opc_weight_order *order, void *data)
 {
-    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
+    const opc_contraction_shape *g = &opc_conv_of(plan->c)->geometry;
     opc_type type = plan->c->input[OPC_CONV_WEIGHTS].type;
     const void *weights = inputs->data[OPC_CONV_WEIGHTS];
     memset(data, 0, opc_buffer_bytes(buffer));
@@ -48,14 +48,14 @@ void opc_reorder_weights(const opc_plan *plan, const opc_buffer *buffer, const o
         }
 }
 
-static void plan_direct(opc_plan *plan)
+static void plan_direct(opc_planner *planner)
 {
-    opc_plan_conv_geometry(plan);
-    opc_plan_input(plan, OPC_CONV_WEIGHTS);
-    opc_plan_conv_bias(plan);
-    opc_plan_source(plan, "conv_taps.cl");
-    opc_plan_source(plan, "conv_direct.cl");
-    opc_plan_launch_items(plan, "conv_direct", opc_elements(&plan->c->dst.shape));
+    opc_plan_conv_geometry(planner);
+    opc_plan_input(planner, OPC_CONV_WEIGHTS);
+    opc_plan_conv_bias(planner);
+    opc_plan_source(planner, "conv_taps.cl");
+    opc_plan_source(planner, "conv_direct.cl");
+    opc_plan_launch_items(planner, "conv_direct", opc_elements(&planner->c->dst.shape));
 }
 
 static const opc_variant direct = {

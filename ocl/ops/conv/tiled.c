@@ -5,7 +5,7 @@ typedef struct {
     int filters, pixels, taps, item_filters, item_pixels;
 } tiling;
 
-/* The large one is the fastest on an H100 over the layers of bench/gpu_peers.py. */
+/* The large one is the fastest on an H100 over the layers of evidence/bench/gpu_peers.py. */
 static const tiling small = {16, 32, 8, 4, 4};
 static const tiling wide = {16, 256, 8, 4, 4};
 static const tiling large = {64, 64, 16, 8, 4};
@@ -24,12 +24,12 @@ static size_t local_bytes_of(const tiling *t)
     return (size_t)opc_max(stages, t->filters * t->pixels) * sizeof(float);
 }
 
-static const tiling *choose_tiling(const opc_plan *plan)
+static const tiling *choose_tiling(const opc_planner *planner)
 {
-    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
-    const opc_limits *limits = plan->limits;
-    double work = (double)opc_elements(&plan->c->dst.shape) * (double)g->taps;
-    if (plan->build == OPC_GENERIC && !limits->gpu && work < LARGE_WORK)
+    const opc_contraction_shape *g = &opc_conv_of(planner->c)->geometry;
+    const opc_limits *limits = planner->limits;
+    double work = (double)opc_elements(&planner->c->dst.shape) * (double)g->taps;
+    if (planner->build == OPC_GENERIC && !limits->gpu && work < LARGE_WORK)
         return &small;
     const tiling *t = g->filters > 2 * small.filters         ? &large
                       : opc_conv_pixels(g) > wide.pixels / 2 ? &wide
@@ -39,7 +39,8 @@ static const tiling *choose_tiling(const opc_plan *plan)
     return fits ? t : &small;
 }
 
-static int64_t place_weight(const opc_conv_geometry *g, int64_t pitch, int64_t filter, int64_t tap)
+static int64_t place_weight(const opc_contraction_shape *g, int64_t pitch, int64_t filter,
+                            int64_t tap)
 {
     int64_t positions = g->taps / g->channels;
     int64_t term = tap % positions * g->channels + tap / positions;
@@ -52,28 +53,29 @@ static void fill_weights(const opc_plan *plan, const opc_buffer *buffer, const o
     opc_reorder_weights(plan, buffer, inputs, place_weight, data);
 }
 
-static void plan_tiled(opc_plan *plan)
+static void plan_tiled(opc_planner *planner)
 {
-    const opc_conv_geometry *g = &opc_conv_of(plan->c)->geometry;
-    const tiling *t = choose_tiling(plan);
+    const opc_contraction_shape *g = &opc_conv_of(planner->c)->geometry;
+    const tiling *t = choose_tiling(planner);
     int64_t pitch = opc_round_up(g->filters, 4);
-    opc_plan_conv_geometry(plan);
-    opc_plan_buffer(plan, (opc_buffer){"weights", plan->c->input[OPC_CONV_WEIGHTS].type,
-                                       g->groups * g->taps * pitch, fill_weights, .detail = pitch});
-    opc_plan_conv_bias(plan);
-    opc_plan_flavour(plan, "TILE_FILTERS", t->filters);
-    opc_plan_flavour(plan, "TILE_PIXELS", t->pixels);
-    opc_plan_flavour(plan, "TILE_TAPS", t->taps);
-    opc_plan_flavour(plan, "ITEM_FILTERS", t->item_filters);
-    opc_plan_flavour(plan, "ITEM_PIXELS", t->item_pixels);
-    opc_plan_source(plan, "conv_taps.cl");
-    opc_plan_source(plan, "conv_sum.cl");
-    opc_plan_source(plan, "conv_tiled.cl");
-    opc_plan_local_memory(plan, local_bytes_of(t));
+    opc_plan_conv_geometry(planner);
+    opc_plan_buffer(planner,
+                    (opc_buffer){"weights", planner->c->input[OPC_CONV_WEIGHTS].type,
+                                 g->groups * g->taps * pitch, fill_weights, .detail = pitch});
+    opc_plan_conv_bias(planner);
+    opc_plan_define(planner, "TILE_FILTERS", t->filters);
+    opc_plan_define(planner, "TILE_PIXELS", t->pixels);
+    opc_plan_define(planner, "TILE_TAPS", t->taps);
+    opc_plan_define(planner, "ITEM_FILTERS", t->item_filters);
+    opc_plan_define(planner, "ITEM_PIXELS", t->item_pixels);
+    opc_plan_source(planner, "conv_taps.cl");
+    opc_plan_source(planner, "conv_sum.cl");
+    opc_plan_source(planner, "conv_tiled.cl");
+    opc_plan_local_memory(planner, local_bytes_of(t));
     int64_t tiles = g->groups * opc_ceil_div(g->filters, t->filters) *
                     opc_ceil_div(opc_conv_pixels(g), t->pixels);
-    opc_plan_launch(plan,
-                    (opc_launch){"conv_tiled", 1, {(size_t)tiles * items_of(t)}, {items_of(t)}});
+    opc_plan_launch(planner,
+                    (opc_nd_range){"conv_tiled", 1, {(size_t)tiles * items_of(t)}, {items_of(t)}});
 }
 
 const opc_variant opc_conv_tiled = {

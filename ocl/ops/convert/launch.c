@@ -1,9 +1,11 @@
-#include "ocl/walk.h"
+#include "ocl/planner/walk.h"
 
-static void plan_direct(opc_plan *plan)
+static void plan_direct(opc_planner *planner)
 {
-    opc_plan_input(plan, 0);
-    opc_plan_copy(plan, &plan->c->input[0]);
+    opc_plan_input(planner, 0);
+    opc_plan_tensor(planner, "SRC", &planner->c->input[0]);
+    opc_plan_source(planner, "convert_direct.cl");
+    opc_plan_launch_items(planner, "convert_direct", opc_elements(&planner->c->dst.shape));
 }
 
 static const opc_variant direct = {
@@ -15,13 +17,13 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-static void plan_vector(opc_plan *plan)
+static void plan_vector(opc_planner *planner)
 {
-    const opc_case *c = plan->c;
-    opc_view view = {.tensor = &c->input[0]};
+    const opc_case *c = planner->c;
+    opc_index_map map = {.tensor = &c->input[0]};
     for (int axis = 0; axis < c->dst.shape.rank; axis++)
-        opc_view_set(&view, axis, &c->dst, axis, 1);
-    opc_plan_copy_vectors(plan, &view);
+        opc_index_map_set(&map, axis, &c->dst, axis, 1);
+    opc_plan_copy_vectors(planner, &map);
 }
 
 static const opc_tile tiles[] = {

@@ -1,7 +1,7 @@
 #include "ocl/ops/resample/launch.h"
 
-#include "ocl/post.h"
-#include "ocl/walk.h"
+#include "ocl/planner/post.h"
+#include "ocl/planner/walk.h"
 #include "ref/ops/resample/resample.h"
 
 enum { SLOPE, START, DENOMINATOR, FIELDS };
@@ -24,27 +24,27 @@ static void set_coordinate(const opc_resample_params *p, int64_t in, int64_t out
         s[START] += rounding[p->nearest];
 }
 
-void opc_plan_resampling(opc_plan *plan, const opc_shape *input, const opc_shape *output)
+void opc_plan_resampling(opc_planner *planner, const opc_shape *input, const opc_shape *output)
 {
-    const opc_resample_params *p = opc_resample_of(plan->c);
-    int64_t in[3], out[3], *coordinates = opc_plan_array(plan, "COORDINATES", 3 * FIELDS);
+    const opc_resample_params *p = opc_resample_of(planner->c);
+    int64_t in[3], out[3], *coordinates = opc_plan_array(planner, "COORDINATES", 3 * FIELDS);
     opc_spatial_sizes(input, in);
     opc_spatial_sizes(output, out);
     for (int axis = 0; axis < 3; axis++) {
         set_coordinate(p, in[axis], out[axis], coordinates + axis * FIELDS);
-        opc_plan_reach(plan, 2.0 * (double)(in[axis] + 1) * (double)(out[axis] + 1));
+        opc_plan_reach(planner, 2.0 * (double)(in[axis] + 1) * (double)(out[axis] + 1));
     }
-    opc_plan_arg(plan, "LINEAR", p->mode == OPC_LINEAR);
-    opc_plan_input(plan, 0);
-    opc_plan_tensor(plan, "SRC", &plan->c->input[0]);
-    opc_plan_source(plan, "resample_taps.cl");
+    opc_plan_arg(planner, "LINEAR", p->mode == OPC_LINEAR);
+    opc_plan_input(planner, 0);
+    opc_plan_tensor(planner, "SRC", &planner->c->input[0]);
+    opc_plan_source(planner, "resample_taps.cl");
 }
 
-static void plan_direct(opc_plan *plan)
+static void plan_direct(opc_planner *planner)
 {
-    opc_plan_resampling(plan, &plan->c->input[0].shape, &plan->c->dst.shape);
-    opc_plan_source(plan, "resample_direct.cl");
-    opc_plan_launch_items(plan, "resample_direct", opc_elements(&plan->c->dst.shape));
+    opc_plan_resampling(planner, &planner->c->input[0].shape, &planner->c->dst.shape);
+    opc_plan_source(planner, "resample_direct.cl");
+    opc_plan_launch_items(planner, "resample_direct", opc_elements(&planner->c->dst.shape));
 }
 
 static const opc_variant direct = {
@@ -66,23 +66,23 @@ static bool is_aligned(const opc_tensor *tensor, int axis, int width)
     return aligned;
 }
 
-static void plan_vector(opc_plan *plan)
+static void plan_vector(opc_planner *planner)
 {
-    const opc_case *c = plan->c;
+    const opc_case *c = planner->c;
     const opc_shape *dst = &c->dst.shape;
     bool along_c = c->dst_layout == OPC_CHANNELS_LAST;
     int axis = along_c ? 1 : OPC_MAX_RANK - 1;
-    opc_vectors v = opc_plan_vectors(plan);
-    opc_plan_flavour(plan, "ALIGNED",
-                     plan->build != OPC_GENERIC &&
-                         !opc_chain_has_scope(&c->post, OPC_PER_ELEMENT) &&
-                         is_aligned(&c->dst, axis, v.width) &&
-                         (!along_c || is_aligned(&c->input[0], axis, v.width)));
-    opc_plan_arg(plan, "LANE_AXIS", axis);
-    opc_plan_resampling(plan, &c->input[0].shape, dst);
-    opc_plan_source(plan, "resample_vector.cl");
+    opc_vectors v = opc_plan_vectors(planner);
+    opc_plan_define(planner, "ALIGNED",
+                    planner->build != OPC_GENERIC &&
+                        !opc_chain_has_scope(&c->post, OPC_PER_ELEMENT) &&
+                        is_aligned(&c->dst, axis, v.width) &&
+                        (!along_c || is_aligned(&c->input[0], axis, v.width)));
+    opc_plan_arg(planner, "LANE_AXIS", axis);
+    opc_plan_resampling(planner, &c->input[0].shape, dst);
+    opc_plan_source(planner, "resample_vector.cl");
     int64_t width = dst->dim[dst->rank - 1], rows = dst->dim[0] * opc_plane(dst) / width;
-    opc_plan_launch_items(plan, "resample_vector",
+    opc_plan_launch_items(planner, "resample_vector",
                           rows * opc_ceil_div(dst->dim[1], along_c ? v.width : v.repeat) *
                               opc_ceil_div(width, along_c ? 1 : v.width));
 }

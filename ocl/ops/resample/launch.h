@@ -2,9 +2,9 @@
 #ifndef OPC_RESAMPLE_LAUNCH_H
 #define OPC_RESAMPLE_LAUNCH_H
 
-#include "ocl/plan.h"
+#include "ocl/planner/planner.h"
 
 /* Adds src, SRC and resample_taps.cl. The shapes are those of the forward op. */
-void opc_plan_resampling(opc_plan *plan, const opc_shape *input, const opc_shape *output);
+void opc_plan_resampling(opc_planner *planner, const opc_shape *input, const opc_shape *output);
 
 #endif

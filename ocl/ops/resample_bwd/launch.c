@@ -1,17 +1,17 @@
 #include "ocl/ops/resample/launch.h"
-#include "ocl/walk.h"
+#include "ocl/planner/walk.h"
 
-static void plan_gather(opc_plan *plan)
+static void plan_gather(opc_planner *planner)
 {
-    opc_plan_resampling(plan, &plan->c->dst.shape, &plan->c->input[0].shape);
-    opc_plan_source(plan, "resample_bwd_gather.cl");
+    opc_plan_resampling(planner, &planner->c->dst.shape, &planner->c->input[0].shape);
+    opc_plan_source(planner, "resample_bwd_gather.cl");
 }
 
-static void plan_direct(opc_plan *plan)
+static void plan_direct(opc_planner *planner)
 {
-    plan_gather(plan);
-    opc_plan_source(plan, "resample_bwd_direct.cl");
-    opc_plan_launch_items(plan, "resample_bwd_direct", opc_elements(&plan->c->dst.shape));
+    plan_gather(planner);
+    opc_plan_source(planner, "resample_bwd_direct.cl");
+    opc_plan_launch_items(planner, "resample_bwd_direct", opc_elements(&planner->c->dst.shape));
 }
 
 static const opc_variant direct = {
@@ -23,13 +23,13 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-static void plan_vector(opc_plan *plan)
+static void plan_vector(opc_planner *planner)
 {
-    const opc_shape *dst = &plan->c->dst.shape;
-    int64_t vectors = opc_ceil_div(dst->dim[1], opc_plan_vectors(plan).width);
-    plan_gather(plan);
-    opc_plan_source(plan, "resample_bwd_vector.cl");
-    opc_plan_launch_items(plan, "resample_bwd_vector", dst->dim[0] * vectors * opc_plane(dst));
+    const opc_shape *dst = &planner->c->dst.shape;
+    int64_t vectors = opc_ceil_div(dst->dim[1], opc_plan_vectors(planner).width);
+    plan_gather(planner);
+    opc_plan_source(planner, "resample_bwd_vector.cl");
+    opc_plan_launch_items(planner, "resample_bwd_vector", dst->dim[0] * vectors * opc_plane(dst));
 }
 
 static const opc_tile tiles[] = {{OPC_TILE_CHANNELS, 4}, {0}};

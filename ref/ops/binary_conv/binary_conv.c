@@ -1,5 +1,7 @@
 #include "ref/ops/binary_conv/binary_conv.h"
 
+#include <inttypes.h>
+
 static const opc_key keys[] = {
     OPC_CONV_GEOMETRY_KEYS,
     OPC_CONV_KEY(pad_value, OPC_KEY_INT, "The sign of a padded tap: -1, 0 or 1", .fallback = "-1",
@@ -16,6 +18,18 @@ static opc_status check(opc_case *c)
     return OPC_OK;
 }
 
+static opc_status check_signs(const opc_case *c, int input, const void *dense)
+{
+    const opc_tensor *tensor = &c->input[input];
+    const int8_t *signs = dense;
+    int64_t count = tensor->role == OPC_SIGNS ? opc_elements(&tensor->shape) : 0;
+    for (int64_t i = 0; i < count; i++)
+        if (signs[i] != 1 && signs[i] != -1)
+            return opc_fail("%s holds %d at position %" PRId64 ", but each must be 1 or -1",
+                            tensor->name, signs[i], i);
+    return OPC_OK;
+}
+
 const opc_op opc_binary_conv_op = {
     .index = OPC_OP_binary_conv,
     .name = "binary_conv",
@@ -23,5 +37,6 @@ const opc_op opc_binary_conv_op = {
     .example = "binary_conv src=1x40x7x7 weights=8x40x3x3 pad=1 pad_value=0",
     .keys = keys,
     .check = check,
+    .check_values = check_signs,
     .scalar = opc_binary_conv_scalar,
 };

@@ -2,7 +2,8 @@
  * Signs as bits, 32 taps to a word, with a mask of the taps that count. A sum of products of signs
  * is the number of those taps, less twice the number whose signs differ.
  */
-#include "ref/ops/conv/simd.h"
+#include "ref/ops/conv/conv.h"
+#include "ref/simd/contraction/contraction.h"
 
 static void pack_source(opc_workspace *w)
 {
@@ -42,29 +43,31 @@ static void pack_filter(opc_workspace *w, int64_t filter, int row)
     }
 }
 
-static void multiply(const opc_workspace *w, opc_tile tile, int64_t second)
+static void multiply(const opc_workspace *w, opc_microtile tile, int64_t second)
 {
     (void)w, (void)second;
     opc_multiply_bits(&tile);
 }
 
-static void put(const opc_workspace *w, const opc_outputs *o, opc_sink *sink)
+static void put(const opc_workspace *w, const opc_outputs *o, opc_epilogue *epilogue)
 {
     const int32_t *differing = (const int32_t *)o->sums + o->column;
     const int32_t *counted = (const int32_t *)w->column_sums + o->column;
-    int32_t *out = sink->sharp.word + o->place;
+    int32_t *out = epilogue->exact.word + o->place;
     for (int i = 0, count = o->count; i < count; i += WORDS)
         store_words(out + i, (vi)((vu)load_words(counted + i) - 2 * (vu)load_words(differing + i)));
 }
 
 opc_status TIERED(opc_binary_conv_simd)(opc_pass *pass)
 {
-    return opc_run_product(pass, &(opc_product){.taps_per_step = 32,
-                                                .panels = 2,
-                                                .products = 1,
-                                                .halves = 1,
-                                                .pack_source = pack_source,
-                                                .pack_filter = pack_filter,
-                                                .multiply = multiply,
-                                                .put = put});
+    opc_contraction k = opc_conv_contraction(pass->job->c);
+    return opc_run_product(pass, &k,
+                           &(opc_product){.taps_per_step = 32,
+                                          .panels = 2,
+                                          .products = 1,
+                                          .halves = 1,
+                                          .pack_source = pack_source,
+                                          .pack_filter = pack_filter,
+                                          .multiply = multiply,
+                                          .put = put});
 }

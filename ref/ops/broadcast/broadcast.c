@@ -2,12 +2,20 @@
 
 #define FIELD(name) OPC_PARAM(opc_broadcast_params, name)
 
+static bool spell_out_axes(const opc_case *c, opc_numbers *axes)
+{
+    for (; axes->count < c->dst.shape.rank - c->input[0].shape.rank; axes->count++)
+        axes->item[axes->count] = axes->count;
+    return false;
+}
+
 static const opc_key keys[] = {
     {"src", OPC_KEY_SHAPE, FIELD(src), "The input's shape", .fallback = NULL},
     {"dst", OPC_KEY_SHAPE, FIELD(dst), "The output's shape, of that rank or more",
      .fallback = NULL},
     {"axes", OPC_KEY_NUMBERS, FIELD(axes),
-     "The axes of dst that src lacks, from 0; by default the leading ones", .fallback = "none"},
+     "The axes of dst that src lacks, from 0; by default the leading ones", .fallback = "none",
+     .spell_out = spell_out_axes},
     {0},
 };
 
@@ -18,16 +26,7 @@ static opc_status check_axes(const opc_broadcast_params *p, unsigned *inserted)
         return opc_fail("axes names %d axes, but src=%s lacks %d of dst=%s", p->axes.count,
                         opc_shape_text(&p->src).text, p->dst.rank - p->src.rank,
                         opc_shape_text(&p->dst).text);
-    *inserted = 0;
-    for (int i = 0; i < p->axes.count; i++) {
-        double axis = p->axes.item[i];
-        if (axis != rint(axis) || axis < 0 || axis >= p->dst.rank)
-            return opc_fail("axes holds %g, but dst has axes 0 to %d", axis, p->dst.rank - 1);
-        if (*inserted >> (int)axis & 1)
-            return opc_fail("axes holds %g twice", axis);
-        *inserted |= 1u << (int)axis;
-    }
-    return OPC_OK;
+    return opc_axis_set("axes", &p->axes, "dst", p->dst.rank, inserted);
 }
 
 static opc_status check(opc_case *c)

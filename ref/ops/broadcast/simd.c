@@ -1,5 +1,5 @@
 #include "ref/ops/broadcast/broadcast.h"
-#include "ref/simd/sink.h"
+#include "ref/simd/epilogue.h"
 
 opc_status TIERED(opc_broadcast_simd)(opc_pass *pass)
 {

@@ -1,20 +1,10 @@
-/* The keys and geometry that conv and binary_conv share, and the error bound of a float conv. */
+/* The keys and geometry that conv and binary_conv share. */
 #ifndef OPC_CONV_H
 #define OPC_CONV_H
 
-#include "ref/core/op.h"
-#include "ref/core/sum.h"
+#include "ref/core/contraction.h"
 
 enum { OPC_CONV_SRC, OPC_CONV_WEIGHTS, OPC_CONV_BIAS };
-
-/* Arrays hold depth, height and width. An axis that the case lacks has size 1 and no padding. */
-typedef struct {
-    int64_t batch, groups;
-    int64_t channels, filters; /* of one group */
-    int64_t in[3], out[3], kernel[3], stride[3], dilation[3], pad[3], pad_end[3];
-    int64_t taps; /* the weights of one filter */
-    bool padded;
-} opc_conv_geometry;
 
 typedef struct {
     opc_shape src, weights;
@@ -22,7 +12,7 @@ typedef struct {
     opc_shape stride, dilation, pad, pad_end;
     int64_t bias, src_zero; /* conv only */
     int64_t pad_value;      /* binary_conv only */
-    opc_conv_geometry geometry;
+    opc_contraction_shape geometry;
 } opc_conv_params;
 
 static inline const opc_conv_params *opc_conv_of(const opc_case *c)
@@ -58,28 +48,14 @@ opc_status opc_conv_check_geometry(opc_case *c);
  */
 int64_t opc_conv_source_index(const opc_case *c, const int64_t *at, int64_t tap);
 
-/* A float conv that is not sharp has one of these for each filter, as its job's state. */
-typedef struct {
-    double gamma, underflow;
-    /* Skipping a padded tap, or flushing a factor, can turn Inf or NaN into something else. */
-    bool fragile;
-} opc_filter_bound;
-
-/*
- * What a factor counts for in the sum of magnitudes. A subnormal that may be flushed counts for so
- * much that gamma times its term exceeds the term itself.
- */
-static inline double opc_conv_magnitude(double x, const opc_model *model)
+static inline opc_contraction opc_conv_contraction(const opc_case *c)
 {
-    x = fabs(x);
-    return !(x <= FLT_MAX) ? 0 : model->flushes && x < FLT_MIN ? x * 0x1p25 : x;
-}
-
-static inline opc_range opc_conv_range(double sum, double total, const opc_filter_bound *bound)
-{
-    if (bound->fragile && !isfinite(sum))
-        return OPC_OPEN;
-    return opc_sum_range(sum, total, total > 0 ? total * bound->gamma + bound->underflow : 0);
+    const opc_conv_params *p = opc_conv_of(c);
+    return (opc_contraction){.shape = p->geometry,
+                             .src = OPC_CONV_SRC,
+                             .weights = OPC_CONV_WEIGHTS,
+                             .bias = p->bias ? OPC_CONV_BIAS : -1,
+                             .src_zero = p->src_zero};
 }
 
 opc_element opc_conv_scalar(const opc_job *job, const int64_t *at);

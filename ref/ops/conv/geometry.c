@@ -26,7 +26,7 @@ static opc_status check_channels(const opc_conv_params *p)
 
 static opc_status derive_axis(opc_conv_params *p, int axis)
 {
-    opc_conv_geometry *g = &p->geometry;
+    opc_contraction_shape *g = &p->geometry;
     int axes = p->src.rank - 2, i = 3 - axes + axis;
     g->stride[i] = opc_spatial(&p->stride, axes, axis);
     g->dilation[i] = opc_spatial(&p->dilation, axes, axis);
@@ -51,15 +51,15 @@ opc_status opc_conv_check_geometry(opc_case *c)
     OPC_TRY(opc_fit_spatial("pad", &p->pad, &p->src));
     OPC_TRY(opc_fit_spatial("pad_end", &p->pad_end, &p->src));
 
-    opc_conv_geometry *g = &p->geometry;
-    *g = (opc_conv_geometry){.batch = p->src.dim[0],
-                             .groups = p->groups,
-                             .channels = p->weights.dim[1],
-                             .filters = p->weights.dim[0] / p->groups,
-                             .out = {1, 1, 1},
-                             .stride = {1, 1, 1},
-                             .dilation = {1, 1, 1},
-                             .taps = p->weights.dim[1] * opc_plane(&p->weights)};
+    opc_contraction_shape *g = &p->geometry;
+    *g = (opc_contraction_shape){.batch = p->src.dim[0],
+                                 .groups = p->groups,
+                                 .channels = p->weights.dim[1],
+                                 .filters = p->weights.dim[0] / p->groups,
+                                 .out = {1, 1, 1},
+                                 .stride = {1, 1, 1},
+                                 .dilation = {1, 1, 1},
+                                 .taps = p->weights.dim[1] * opc_plane(&p->weights)};
     opc_spatial_sizes(&p->src, g->in);
     opc_spatial_sizes(&p->weights, g->kernel);
     int axes = p->src.rank - 2;

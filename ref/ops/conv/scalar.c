@@ -51,18 +51,18 @@ static opc_element float_sum(const opc_job *job, const int64_t *at)
         double x = index < 0 ? 0 : load(job, OPC_CONV_SRC, index);
         double w = load(job, OPC_CONV_WEIGHTS, at[1] * p->geometry.taps + tap);
         sum += x * w;
-        total += opc_conv_magnitude(x, &job->model) * opc_conv_magnitude(w, &job->model);
+        total += opc_factor_magnitude(x, &job->model) * opc_factor_magnitude(w, &job->model);
         if (x != 0 && w != 0 && (fabs(x) < normal || fabs(w) < normal))
             lost += fabs(x * w);
     }
     if (p->bias) {
         double bias = load(job, OPC_CONV_BIAS, at[1]);
         sum += bias;
-        total += opc_conv_magnitude(bias, &job->model);
+        total += opc_factor_magnitude(bias, &job->model);
     }
     const opc_filter_bound *bounds = job->state;
     opc_range range =
-        job->sharp ? (opc_range){sum, sum} : opc_conv_range(sum, total, &bounds[at[1]]);
+        job->exact ? (opc_range){sum, sum} : opc_contraction_range(sum, total, &bounds[at[1]]);
     return (opc_element){sum, opc_with_loss(range, lost)};
 }
 

@@ -30,6 +30,7 @@ const opc_op opc_convert_op = {
     .summary = "Copies: with types, layouts and post-ops it is reorder, quantise and activation",
     .example = "convert src=2x16x5x5 dst_type=s8 dst_layout=c16 post=scale:100,relu",
     .keys = keys,
+    .is_identity = true,
     .check = check,
     .scalar = scalar,
 };

@@ -1,4 +1,4 @@
-#include "ref/simd/sink.h"
+#include "ref/simd/epilogue.h"
 
 opc_status TIERED(opc_convert_simd)(opc_pass *pass)
 {

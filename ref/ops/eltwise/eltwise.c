@@ -31,12 +31,20 @@ static const char *const formulas[OPC_MODES] = {
 
 #define FIELD(name) OPC_PARAM(opc_eltwise_params, name)
 
+static bool spell_out_coeffs(const opc_case *c, opc_numbers *coeffs)
+{
+    const opc_eltwise_params *p = opc_eltwise_of(c);
+    while (p->mode == OPC_MODE_SUM && coeffs->count < p->src.count)
+        coeffs->item[coeffs->count++] = 1;
+    return !c->integer;
+}
+
 static const opc_key keys[] = {
     {"src", OPC_KEY_SHAPES, FIELD(src), "2 to 8 shapes, broadcast as NumPy does", .fallback = NULL},
     {"mode", OPC_KEY_CHOICE, FIELD(mode), "How the inputs fold, from the left", .fallback = "sum",
      .choices = opc_eltwise_modes, .always_shown = true},
     {"coeffs", OPC_KEY_NUMBERS, FIELD(coeffs), "For sum: a factor for each input",
-     .fallback = "none"},
+     .fallback = "none", .spell_out = spell_out_coeffs},
     {"stride", OPC_KEY_SPATIALS, FIELD(stride),
      "For each input: it is read at every stride-th spatial position", .fallback = "none", .min = 1,
      .max = OPC_MAX_STEP},
@@ -149,10 +157,10 @@ static opc_status prepare(opc_job *job)
                    *later = scaled ? "x + A * t" : formulas[p->mode];
         opc_formula *fold = &plan->fold[i];
         opc_formula_compile(i ? later : first, fold);
-        roundings += !fold->sharp ? 2 : fold->adds || fold->multiplies;
+        roundings += !fold->exact ? 2 : fold->adds || fold->multiplies;
         job->ends_in_product = fold->multiplies && !fold->adds;
     }
-    job->sharp = roundings <= 1;
+    job->exact = roundings <= 1;
     return OPC_OK;
 }
 

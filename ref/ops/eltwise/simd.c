@@ -1,6 +1,6 @@
 #include "ref/ops/eltwise/eltwise.h"
+#include "ref/simd/epilogue.h"
 #include "ref/simd/range.h"
-#include "ref/simd/sink.h"
 
 static void view_source(const opc_case *c, int input, opc_view *view)
 {
@@ -18,7 +18,7 @@ static void view_source(const opc_case *c, int input, opc_view *view)
 }
 
 static void read_source(const opc_view *views, int input, opc_span span, const opc_job *job,
-                        opc_sharp_block *out)
+                        opc_exact_block *out)
 {
     opc_view_read(&views[input], job->c->type, job->input[input], span.index, span.count,
                   out->word);
@@ -64,21 +64,21 @@ INLINE void fold_block(opc_eltwise_mode mode, int32_t *x, const int32_t *t, int 
         store_words(x + i, fold_pair(mode, load_words(x + i), load_words(t + i)));
 }
 
-static void fold_integers(const void *views, opc_span span, opc_sink *sink)
+static void fold_integers(const void *views, opc_span span, opc_epilogue *epilogue)
 {
-    const opc_job *job = sink->pass->job;
+    const opc_job *job = epilogue->pass->job;
     const opc_eltwise_params *p = opc_eltwise_of(job->c);
     for (int input = 0; input < p->src.count; input++) {
-        opc_sharp_block *t = input ? &sink->sharp_operand : &sink->sharp;
+        opc_exact_block *t = input ? &epilogue->exact_operand : &epilogue->exact;
         read_source(views, input, span, job, t);
         int32_t coeff = (int32_t)opc_eltwise_coeff(p, input);
         for (int i = 0; i < span.count && coeff != 1; i += WORDS)
             store_words(t->word + i,
                         fold_pair(OPC_MODE_PROD, load_words(t->word + i), words(coeff)));
         if (input && p->mode == OPC_MODE_SUM)
-            fold_block(OPC_MODE_SUM, sink->sharp.word, t->word, span.count);
+            fold_block(OPC_MODE_SUM, epilogue->exact.word, t->word, span.count);
         else if (input)
-            fold_block(p->mode, sink->sharp.word, t->word, span.count);
+            fold_block(p->mode, epilogue->exact.word, t->word, span.count);
     }
 }
 
@@ -92,15 +92,15 @@ static opc_block_step fold_step(const opc_job *job, int input, int count)
 }
 
 /* The first formula has no x, so its t can lie where the result goes. */
-static void fold_sharp(const void *views, opc_span span, opc_sink *sink)
+static void fold_exact(const void *views, opc_span span, opc_epilogue *epilogue)
 {
-    const opc_job *job = sink->pass->job;
+    const opc_job *job = epilogue->pass->job;
     for (int input = 0; input < opc_eltwise_of(job->c)->src.count; input++) {
-        opc_sharp_block *t = input ? &sink->sharp_operand : &sink->sharp;
+        opc_exact_block *t = input ? &epilogue->exact_operand : &epilogue->exact;
         opc_block_step step = fold_step(job, input, span.count);
         read_source(views, input, span, job, t);
-        if (!opc_sharp_formula(&step, &sink->sharp, t))
-            opc_sink_give_up(sink);
+        if (!opc_exact_formula(&step, &epilogue->exact, t))
+            opc_epilogue_give_up(epilogue);
     }
 }
 
@@ -108,7 +108,7 @@ static void fold_sharp(const void *views, opc_span span, opc_sink *sink)
  * What "x + A * t" comes to while rounding is to nearest and nothing is flushed. The product may
  * fuse with the sum or be rounded first. Returns false if a product is huge or NaN.
  */
-INLINE bool add_weighted(const opc_sharp_block *t, double coeff, bool first, bool last, int count,
+INLINE bool add_weighted(const opc_exact_block *t, double coeff, bool first, bool last, int count,
                          opc_bounded_block *x)
 {
     vmask ordinary = eq(doubles(0), doubles(0));
@@ -132,33 +132,33 @@ INLINE bool add_weighted(const opc_sharp_block *t, double coeff, bool first, boo
     return all(ordinary);
 }
 
-static bool fold_ordinary_sum(const void *views, opc_span span, opc_sink *sink)
+static bool fold_ordinary_sum(const void *views, opc_span span, opc_epilogue *epilogue)
 {
-    const opc_job *job = sink->pass->job;
+    const opc_job *job = epilogue->pass->job;
     const opc_eltwise_params *p = opc_eltwise_of(job->c);
-    const opc_sharp_block *t = &sink->sharp_operand;
+    const opc_exact_block *t = &epilogue->exact_operand;
     bool ordinary = p->mode == OPC_MODE_SUM && !job->model.truncates && !job->model.flushes;
     for (int input = 0; input < p->src.count && ordinary; input++) {
         double coeff = opc_eltwise_coeff(p, input);
-        read_source(views, input, span, job, &sink->sharp_operand);
+        read_source(views, input, span, job, &epilogue->exact_operand);
         ordinary = input ? add_weighted(t, coeff, false, input == p->src.count - 1, span.count,
-                                        &sink->bounded)
-                         : add_weighted(t, coeff, true, false, span.count, &sink->bounded);
+                                        &epilogue->bounded)
+                         : add_weighted(t, coeff, true, false, span.count, &epilogue->bounded);
     }
     return ordinary;
 }
 
-static void fold_bounded(const void *views, opc_span span, opc_sink *sink)
+static void fold_bounded(const void *views, opc_span span, opc_epilogue *epilogue)
 {
-    if (fold_ordinary_sum(views, span, sink))
+    if (fold_ordinary_sum(views, span, epilogue))
         return;
-    const opc_job *job = sink->pass->job;
-    opc_bounded_block *x = &sink->bounded;
+    const opc_job *job = epilogue->pass->job;
+    opc_bounded_block *x = &epilogue->bounded;
     for (int input = 0; input < opc_eltwise_of(job->c)->src.count; input++) {
-        opc_bounded_block *t = input ? &sink->operand : x;
+        opc_bounded_block *t = input ? &epilogue->operand : x;
         opc_block_step step = fold_step(job, input, span.count);
-        read_source(views, input, span, job, &sink->sharp_operand);
-        opc_block_widen(job, &sink->sharp_operand, false, span.count, t);
+        read_source(views, input, span, job, &epilogue->exact_operand);
+        opc_block_widen(job, &epilogue->exact_operand, false, span.count, t);
         opc_block_values(&step, x->value, t->value, x->value);
         opc_block_ranges(&step, &x->range, &t->range, &x->range);
     }
@@ -176,5 +176,5 @@ opc_status TIERED(opc_eltwise_simd)(opc_pass *pass)
         view_source(c, input, &views[input]);
     if (c->integer)
         return opc_run_blocks(pass, false, fold_integers, views);
-    return opc_run_blocks(pass, pass->bounded, pass->bounded ? fold_bounded : fold_sharp, views);
+    return opc_run_blocks(pass, pass->bounded, pass->bounded ? fold_bounded : fold_exact, views);
 }

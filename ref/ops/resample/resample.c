@@ -50,8 +50,8 @@ static opc_status check(opc_case *c)
 
 static opc_status prepare(opc_job *job)
 {
-    job->sharp = job->c->copies;
-    return job->sharp ? OPC_OK : opc_resample_make_taps(job, false);
+    job->exact = job->c->copies;
+    return job->exact ? OPC_OK : opc_resample_make_taps(job, false);
 }
 
 const opc_op opc_resample_op = {

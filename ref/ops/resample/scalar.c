@@ -36,7 +36,7 @@ static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64
 static opc_range range_of(const opc_job *job, opc_blend blend, int64_t terms)
 {
     bool copied = terms == 1 && blend.most == blend.total && !job->model.flushes;
-    if (job->sharp || copied || blend.most == 0)
+    if (job->exact || copied || blend.most == 0)
         return (opc_range){blend.sum, blend.sum};
     opc_blend_bound bound = opc_resample_bound(job, terms);
     double error = (blend.most - blend.total) + blend.most * bound.gamma + bound.underflow;

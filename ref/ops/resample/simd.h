@@ -2,7 +2,7 @@
 #define OPC_RESAMPLE_SIMD_H
 
 #include "ref/ops/resample/resample.h"
-#include "ref/simd/sink.h"
+#include "ref/simd/epilogue.h"
 
 #define opc_run_blend TIERED(opc_run_blend)
 

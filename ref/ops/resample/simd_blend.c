@@ -332,7 +332,7 @@ static void start(const void *context, void *scratch)
     ((workspace *)scratch)->tile = -1;
 }
 
-static void run(const void *context, int64_t task, void *scratch, opc_sink *sink)
+static void run(const void *context, int64_t task, void *scratch, opc_epilogue *epilogue)
 {
     const plan *p = context;
     workspace *w = scratch;
@@ -349,11 +349,11 @@ static void run(const void *context, int64_t task, void *scratch, opc_sink *sink
         int done =
             p->direct && a.count == 2 && !a.before ? store_directly(p, w, &a, terms, output) : 0;
         if (done < w->count) {
-            int place = opc_sink_add(sink, output + done, w->count - done);
-            if (sink->ranges)
-                put_ranges(p, w, &a, terms, done, &sink->bounded, place);
+            int place = opc_epilogue_add(epilogue, output + done, w->count - done);
+            if (epilogue->ranges)
+                put_ranges(p, w, &a, terms, done, &epilogue->bounded, place);
             else
-                put_sums(p, w, &a, sink->sharp.word + place);
+                put_sums(p, w, &a, epilogue->exact.word + place);
         }
         if (++y < p->out[1])
             continue;
@@ -371,7 +371,7 @@ opc_status opc_run_blend(opc_pass *pass)
     opc_spatial_sizes(src, p.in);
     opc_spatial_sizes(&c->dst.shape, p.out);
     p.width = opc_round_up(opc_ceil_div(p.out[2], opc_ceil_div(p.out[2], TILE)), WORDS);
-    p.direct = !pass->job->sharp && !c->post.count && c->dst_type == OPC_F32 &&
+    p.direct = !pass->job->exact && !c->post.count && c->dst_type == OPC_F32 &&
                !pass->job->model.truncates && !pass->job->model.finite_only;
     p.large = pass->large;
     p.tiles = opc_ceil_div(p.out[2], p.width);
@@ -380,7 +380,7 @@ opc_status opc_run_blend(opc_pass *pass)
     p.shares = opc_ceil_div(p.rows, p.task_rows);
     return opc_run_tasks(pass, &(opc_tasks){.count = p.tiles * p.shares,
                                             .work = opc_case_work(c),
-                                            .ranges = !pass->job->sharp,
+                                            .ranges = !pass->job->exact,
                                             .scratch_bytes = sizeof(workspace),
                                             .context = &p,
                                             .start = start,

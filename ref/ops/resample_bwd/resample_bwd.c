@@ -19,10 +19,10 @@ static opc_status check(opc_case *c)
 static opc_status prepare(opc_job *job)
 {
     const opc_case *c = job->c;
-    job->sharp = c->integer;
+    job->exact = c->integer;
     if (!c->integer && opc_resample_of(c)->mode == OPC_NEAREST) {
         opc_grid grid = opc_grid_of(&c->input[0], job->input[0]);
-        job->sharp = opc_sums_exactly(grid.quantum, (double)c->terms * grid.largest);
+        job->exact = opc_sums_exactly(grid.quantum, (double)c->terms * grid.largest);
     }
     return opc_resample_make_taps(job, true);
 }

@@ -3,9 +3,9 @@
 
 #include "ref/core/judge.h"
 #include "ref/core/random.h"
-#include "ref/simd/tests/random_case.h"
 #include "ref/tests/guarded.h"
 #include "ref/tests/support.h"
+#include "ref/tests/tiers.h"
 
 /* Mostly right, and now and then a step outside, a NaN, or of the other sign. */
 static uint32_t any_output(const opc_result *r, int64_t i, uint64_t random)

@@ -1,0 +1,257 @@
+#include "conformance/cases/selection.h"
+
+#include <errno.h>
+#include <nettle/sha2.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "datasets/golden.h"
+
+/*
+ * A line of the spool: the sampled variant or "-", a space, 1 if also unoptimised, and the case;
+ * then perhaps a tab and a kernel's line.
+ */
+#define MAX_RECORD (OPC_MAX_LINE + OPC_MAX_KERNEL_LINE + 64)
+
+/* The hashes of the records so far: eight bytes a case, and all that grows with a selection. */
+typedef struct {
+    uint64_t *slot;
+    size_t size, used;
+} hash_set;
+
+typedef struct {
+    const opc_selector *selector;
+    opc_selection *selection;
+    regex_t filter;
+    hash_set seen;
+    struct sha256_ctx hash;
+    int64_t offered;
+} collector;
+
+static uint64_t *slot_for(const hash_set *set, uint64_t hash)
+{
+    size_t i = hash & (set->size - 1);
+    while (set->slot[i] && set->slot[i] != hash)
+        i = (i + 1) & (set->size - 1);
+    return &set->slot[i];
+}
+
+static opc_status make_room(hash_set *set)
+{
+    if (2 * set->used < set->size)
+        return OPC_OK;
+    hash_set larger = {.size = set->size ? 2 * set->size : 1024, .used = set->used};
+    larger.slot = calloc(larger.size, sizeof *larger.slot);
+    if (!larger.slot)
+        return opc_no_memory();
+    for (size_t i = 0; i < set->size; i++)
+        if (set->slot[i])
+            *slot_for(&larger, set->slot[i]) = set->slot[i];
+    free(set->slot);
+    *set = larger;
+    return OPC_OK;
+}
+
+static opc_status collect(void *context, const opc_case *c, opc_sample sample)
+{
+    collector *all = context;
+    const opc_selector *selector = all->selector;
+    all->offered++;
+    if ((selector->ops && !(selector->ops >> c->op->index & 1)) ||
+        (selector->filter && regexec(&all->filter, c->line, 0, NULL, 0) &&
+         regexec(&all->filter, c->id, 0, NULL, 0)))
+        return OPC_OK;
+
+    char record[MAX_RECORD], hex[17];
+    int length = snprintf(record, sizeof record, "%s %d%s%s%s\n",
+                          sample.variant ? sample.variant->name : "-", sample.unoptimised, c->line,
+                          sample.kernel[0] ? "\t" : "", sample.kernel);
+    const char *lines = strchr(record, ' ') + 2;
+    opc_sha256_hex(lines, strlen(lines), hex, 16);
+    uint64_t hash = strtoull(hex, NULL, 16) | UINT64_C(1) << 63;
+    OPC_TRY(make_room(&all->seen));
+    uint64_t *slot = slot_for(&all->seen, hash);
+    if (*slot)
+        return OPC_OK;
+    *slot = hash;
+
+    sha256_update(&all->hash, (size_t)length, (const uint8_t *)record);
+    if ((int)(all->seen.used++ % (size_t)selector->shards) == selector->shard - 1) {
+        fputs(record, all->selection->spool);
+        all->selection->count++;
+        all->selection->bytes += length;
+    }
+    return OPC_OK;
+}
+
+opc_status opc_check_memory(const opc_case *c, double max_memory)
+{
+    if (opc_case_memory(c) <= max_memory)
+        return OPC_OK;
+    return opc_fail("%s: it needs %.6g MiB, past the limit of %.6g MiB that --max-memory sets",
+                    c->line, opc_case_memory(c) / 0x1p20, max_memory / 0x1p20);
+}
+
+static opc_status collect_given(void *context, const opc_case *c)
+{
+    collector *all = context;
+    size_t before = all->seen.used;
+    OPC_TRY(collect(context, c, (opc_sample){0}));
+    return all->seen.used > before ? opc_check_memory(c, all->selector->max_memory) : OPC_OK;
+}
+
+static opc_status collect_level(collector *all)
+{
+    for (int level = 0; level < OPC_LEVELS; level++)
+        if (!strcasecmp(all->selector->level, opc_level_names[level]))
+            return opc_level_cases((opc_level)level, all->selector->seed, collect, all);
+    return opc_fail("unknown level '%s'; the levels are smoke, standard and full",
+                    all->selector->level);
+}
+
+static opc_status strike_off(void *context, const opc_case *c)
+{
+    const opc_case **wanted = context;
+    if (*wanted && !strcmp((*wanted)->line, c->line))
+        *wanted = NULL;
+    return OPC_OK;
+}
+
+static opc_status check_stored(const char *golden, const opc_case *c)
+{
+    const opc_case *wanted = c;
+    OPC_TRY(opc_golden_cases(golden, strike_off, &wanted));
+    return wanted ? opc_fail("%s does not hold the case '%s'", golden, c->line) : OPC_OK;
+}
+
+static opc_status collect_sources(collector *all)
+{
+    const opc_selector *selector = all->selector;
+    for (int i = 0; i < selector->line_count; i++) {
+        opc_case c;
+        OPC_TRY(opc_case_read(selector->lines[i], &c));
+        if (selector->golden)
+            OPC_TRY(check_stored(selector->golden, &c));
+        OPC_TRY(collect_given(all, &c));
+    }
+    if (selector->case_file)
+        OPC_TRY(opc_read_case_file(selector->case_file, collect_given, all));
+    if (selector->benchdnn)
+        OPC_TRY(opc_import_benchdnn(selector->benchdnn, selector->skip_unsupported ? stderr : NULL,
+                                    collect_given, all));
+    if (selector->network)
+        OPC_TRY(opc_network_cases(selector->network, collect_given, all));
+    if (selector->golden && !selector->line_count)
+        OPC_TRY(opc_golden_cases(selector->golden, collect_given, all));
+    if (selector->level)
+        OPC_TRY(collect_level(all));
+    if (!all->offered)
+        return opc_fail("the selection holds no case");
+    if (!all->seen.used)
+        return opc_fail("none of the %lld cases matches --op and --filter",
+                        (long long)all->offered);
+    return OPC_OK;
+}
+
+static opc_status start(collector *all, const opc_selector *selector, opc_selection *selection)
+{
+    *all = (collector){.selector = selector, .selection = selection};
+    *selection = (opc_selection){0};
+    sha256_init(&all->hash);
+    const char *filter = selector->filter ? selector->filter : "";
+    int error = regcomp(&all->filter, filter, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+    if (error) {
+        char why[128];
+        regerror(error, &all->filter, why, sizeof why);
+        return opc_fail("--filter '%s' is not a regular expression: %s", filter, why);
+    }
+    selection->spool = tmpfile();
+    if (selection->spool)
+        return OPC_OK;
+    regfree(&all->filter);
+    return opc_fail("cannot make a temporary file: %s", strerror(errno));
+}
+
+static opc_status finish(collector *all, opc_status status)
+{
+    opc_selection *selection = all->selection;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_digest(&all->hash, sizeof digest, digest);
+    opc_sha256_hex(digest, sizeof digest, selection->hash, sizeof selection->hash - 1);
+    regfree(&all->filter);
+    free(all->seen.slot);
+    if (status == OPC_OK && (fflush(selection->spool) || ferror(selection->spool)))
+        status = opc_fail("cannot keep the cases in a temporary file: %s", strerror(errno));
+    if (status != OPC_OK)
+        opc_selection_release(selection);
+    return status;
+}
+
+opc_status opc_select(const opc_selector *selector, opc_selection *selection)
+{
+    collector all;
+    OPC_TRY(start(&all, selector, selection));
+    return finish(&all, collect_sources(&all));
+}
+
+opc_status opc_select_random(const opc_selector *selector, uint64_t seed, int count,
+                             opc_selection *selection)
+{
+    collector all;
+    OPC_TRY(start(&all, selector, selection));
+    return finish(&all, opc_soak_cases(seed, count, collect, &all));
+}
+
+void opc_selection_release(opc_selection *selection)
+{
+    if (selection->spool)
+        fclose(selection->spool);
+    selection->spool = NULL;
+}
+
+/* The bytes from `offset` to the end of their line, or -1. */
+static ssize_t read_record(const opc_selection *selection, int64_t offset, char *record)
+{
+    ssize_t length = pread(fileno(selection->spool), record, MAX_RECORD, offset);
+    char *end = length > 0 ? memchr(record, '\n', (size_t)length) : NULL;
+    if (!end)
+        return -1;
+    *end = '\0';
+    return end - record + 1;
+}
+
+opc_status opc_selection_read(const opc_selection *selection, int64_t *offset, opc_case *c,
+                              opc_sample *sample)
+{
+    char record[MAX_RECORD], *rest = record;
+    ssize_t length = read_record(selection, *offset, record);
+    if (length < 0)
+        return opc_fail("cannot read the cases back from their temporary file");
+    *offset += length;
+    const char *variant = strsep(&rest, " ");
+    const char *flag = strsep(&rest, "\t");
+    OPC_TRY(opc_case_read(flag + 1, c));
+    sample->variant = opc_variant_find(c->op, variant);
+    sample->unoptimised = *flag == '1';
+    snprintf(sample->kernel, sizeof sample->kernel, "%s", rest ? rest : "");
+    return OPC_OK;
+}
+
+int64_t opc_selection_align(const opc_selection *selection, int64_t offset)
+{
+    char record[MAX_RECORD];
+    ssize_t length = offset ? read_record(selection, offset - 1, record) : 1;
+    return length < 0 ? selection->bytes : offset - 1 + length;
+}
+
+opc_status opc_selection_each(const opc_selection *selection, opc_case_visitor visit, void *context)
+{
+    for (int64_t offset = 0; offset < selection->bytes;) {
+        opc_case c;
+        opc_sample sample;
+        OPC_TRY(opc_selection_read(selection, &offset, &c, &sample));
+        OPC_TRY(visit(context, &c));
+    }
+    return OPC_OK;
+}

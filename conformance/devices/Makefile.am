@@ -1,0 +1,1 @@
+libsuite_a_SOURCES += conformance/devices/executor.h conformance/devices/host.c

@@ -1,0 +1,43 @@
+/* What a plan may ask of a device. */
+#ifndef OPC_LIMITS_H
+#define OPC_LIMITS_H
+
+#include "ref/core/base.h"
+
+/* What not every device has. A set of them is their bitwise or. */
+typedef enum {
+    OPC_HAS_LONG = 1 << 0,
+    OPC_HAS_HALF = 1 << 1,
+    OPC_HAS_IMAGES = 1 << 2,
+    OPC_HAS_SUB_GROUPS = 1 << 3, /* with reduce, scan and broadcast */
+    OPC_HAS_SHUFFLES = 1 << 4,   /* Khronos's */
+    OPC_HAS_INTEGER_DOT = 1 << 5,
+} opc_capability;
+
+typedef struct {
+    bool gpu;
+    int version; /* of OpenCL: 12 for 1.2 */
+    int compute_units;
+    uint64_t memory, largest_buffer, local_memory; /* bytes */
+    size_t alignment;                              /* bytes, of a sub-buffer's origin */
+    size_t largest_group, largest_range[3];        /* work-items */
+    size_t largest_image[2], largest_image_buffer; /* pixels */
+    unsigned capabilities;
+    bool half_denormals;
+    unsigned intel_sub_groups; /* the sizes, of 8, 16 and 32, that cl_intel_subgroups has, or'ed */
+    bool checks_bounds; /* it reports stray accesses itself, so guards would only hide them */
+} opc_limits;
+
+/* The first of these capabilities that the device lacks, in words; NULL if it has them all. */
+const char *opc_lacking(const opc_limits *limits, unsigned needs);
+
+/* Where shuffles in sub-groups of this size come from: "intel", "khronos" or "local memory". */
+const char *opc_sub_groups_of(const opc_limits *limits, int size);
+
+/* The bytes of poison on each side of a buffer. A sub-buffer can start after them. */
+static inline size_t opc_guard_bytes(const opc_limits *limits)
+{
+    return limits->alignment > 1024 ? limits->alignment : 1024;
+}
+
+#endif

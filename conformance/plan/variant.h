@@ -1,0 +1,74 @@
+/* What the suite knows of an op's kernel variants. ocl/ops/ defines them. */
+#ifndef OPC_VARIANT_H
+#define OPC_VARIANT_H
+
+#include "conformance/plan/limits.h"
+#include "ref/core/op.h"
+
+typedef enum {
+    OPC_GENERIC,     /* shapes, types, layouts and post-ops arrive as arguments */
+    OPC_SPECIALISED, /* they are constants */
+    OPC_UNOPTIMISED, /* specialised, with -cl-opt-disable */
+    OPC_BUILDS
+} opc_build;
+
+/* "generic", "specialised" and "specialised-opt-disable". */
+extern const char *const opc_build_names[OPC_BUILDS];
+
+/* By its name, in any letter case. */
+bool opc_build_find(const char *name, opc_build *build);
+
+/* What a variant's tile runs along. */
+typedef enum {
+    OPC_TILE_BATCH,
+    OPC_TILE_CHANNELS, /* of the source; for a convolution, of one group */
+    OPC_TILE_FILTERS,  /* of one group */
+    OPC_TILE_TAPS,     /* the weights of one filter */
+    OPC_TILE_HEIGHT,   /* of the output */
+    OPC_TILE_WIDTH,
+    OPC_TILE_PIXELS, /* the output's batch times its spatial sizes */
+} opc_tile_axis;
+
+typedef struct {
+    opc_tile_axis axis;
+    int size;
+} opc_tile;
+
+#define OPC_MAX_PARAMETERS 4
+
+/* A number that shapes a variant's text, such as a vector's width. */
+typedef struct {
+    const char *name;
+    int values[8]; /* ended by 0 */
+    /* Its value where the kernel's line does not give one. */
+    int (*choose)(const opc_case *c, opc_build build);
+} opc_parameter;
+
+typedef struct opc_planner opc_planner;
+
+typedef struct {
+    const char *name;
+    const char *cases;                /* which it takes, in words */
+    const char *example;              /* a small case that it takes, for the generators to resize */
+    bool (*takes)(const opc_case *c); /* the same on every device */
+    const opc_tile *tiles;            /* ended by a size of 0 */
+    void (*plan)(opc_planner *planner); /* for a case that it takes */
+    unsigned needs;                     /* capabilities: only devices that have them offer it */
+    const opc_parameter *parameters;    /* NULL, or ended by a row of zeros */
+} opc_variant;
+
+/* An op's variants, `direct` first, ended by NULL. */
+const opc_variant *const *opc_variants_of(const opc_op *op);
+
+/* In any letter case; NULL if the op has none of that name. */
+const opc_variant *opc_variant_find(const opc_op *op, const char *name);
+
+/* For the ops' tables. */
+bool opc_takes_all(const opc_case *c);
+extern const opc_tile opc_no_tiles[];
+
+#define OPC_OP(name) extern const opc_variant *const opc_##name##_variants[];
+#include "ref/core/op_list.h"
+#undef OPC_OP
+
+#endif

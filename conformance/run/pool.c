@@ -1,0 +1,185 @@
+/*
+ * Each job walks a stretch of the selection for one OpenCL device, or for all host devices, which
+ * share a scalar reference. A job that runs out takes over half of the longest stretch. So workers
+ * seldom change drivers, and start far apart, on different programs.
+ */
+#include "conformance/run/pool.h"
+
+#include <stdlib.h>
+
+#include "conformance/worker/worker.h"
+
+/* After a larger case a worker is replaced, which gives its memory back. */
+#define KEPT_MEMORY 0x1p29
+
+typedef struct {
+    int device; /* the first of the host devices stands for them all */
+    int64_t offset, end;
+} stretch;
+
+typedef struct {
+    stretch todo;
+    opc_case c;
+    opc_sample sample;
+    opc_targets targets;
+    int next;      /* of the targets */
+    double memory; /* that its case has been granted */
+} job;
+
+typedef struct {
+    opc_pool *pool;
+    const opc_selection *selection;
+    job *jobs;
+    int unstarted, groups; /* devices from `unstarted` up to `groups` have no job yet */
+    double memory;
+} schedule;
+
+static int64_t left_of(const stretch *s)
+{
+    return s->end - s->offset;
+}
+
+static void find_stretch(schedule *s, stretch *mine)
+{
+    if (s->unstarted < s->groups) {
+        *mine = (stretch){s->unstarted++, 0, s->selection->bytes};
+        return;
+    }
+    stretch *longest = mine;
+    int64_t most = 0;
+    for (int i = 0; i < s->pool->jobs; i++) {
+        stretch *other = &s->jobs[i].todo;
+        int64_t worth = left_of(other) * (other->device == mine->device ? 16 : 1);
+        if (worth > most) {
+            most = worth;
+            longest = other;
+        }
+    }
+    int64_t middle = opc_selection_align(s->selection, longest->offset + left_of(longest) / 2);
+    stretch taken = {longest->device, middle < longest->end ? middle : longest->offset,
+                     longest->end};
+    longest->end = taken.offset;
+    *mine = taken;
+}
+
+static opc_status record(schedule *s, const opc_case *c, const opc_check *check)
+{
+    OPC_TRY(opc_recorder_add(s->pool->recorder, c, check));
+    s->pool->cut_short |= s->pool->fail_fast && opc_recorder_failing(s->pool->recorder);
+    return OPC_OK;
+}
+
+/* Keeps the targets that have to be run, and records a skip for those that cannot be. */
+static opc_status sift_targets(schedule *s, job *j)
+{
+    int kept = 0;
+    for (int i = 0; i < j->targets.count; i++) {
+        const opc_target *target = &j->targets.item[i];
+        opc_check skip = {.id = j->c.id,
+                          .line = j->c.line,
+                          .device = target->device->name,
+                          .variant = opc_target_variant(target),
+                          .build = opc_build_names[target->build],
+                          .kernel = target->kernel,
+                          .status = OPC_SKIP,
+                          .reason = "the case needs more memory than --max-memory allows"};
+        if (opc_recorder_has(s->pool->recorder, &skip))
+            continue;
+        if (opc_case_memory(&j->c) > s->pool->max_memory)
+            OPC_TRY(record(s, &j->c, &skip));
+        else
+            j->targets.item[kept++] = *target;
+    }
+    j->targets.count = kept;
+    return OPC_OK;
+}
+
+/* Leaves the job with no targets if nothing is left to do. */
+static opc_status next_case(schedule *s, job *j)
+{
+    const opc_fleet *fleet = s->pool->fleet;
+    j->next = j->targets.count = 0;
+    while (!j->targets.count && opc_now() < s->pool->deadline) {
+        if (!left_of(&j->todo))
+            find_stretch(s, &j->todo);
+        if (!left_of(&j->todo))
+            break;
+        OPC_TRY(opc_selection_read(s->selection, &j->todo.offset, &j->c, &j->sample));
+        int last =
+            fleet->device[j->todo.device].kind == OPC_HOST ? fleet->count - 1 : j->todo.device;
+        for (int i = j->todo.device; i <= last; i++)
+            opc_add_targets(&j->targets, s->pool->options, &fleet->device[i], &j->c, &j->sample);
+        OPC_TRY(sift_targets(s, j));
+    }
+    return OPC_OK;
+}
+
+/* Records what the runner has finished, and gives it its next check if there is one. */
+static opc_status tend(schedule *s, job *j, opc_runner *runner)
+{
+    if (runner->phase == OPC_FINISHED) {
+        runner->phase = OPC_IDLE;
+        OPC_TRY(record(s, &j->c, &runner->check));
+    }
+    if (runner->phase != OPC_IDLE || s->pool->cut_short)
+        return OPC_OK;
+    if (j->next == j->targets.count) {
+        if (j->memory > KEPT_MEMORY)
+            opc_runner_stop(runner);
+        s->memory -= j->memory;
+        j->memory = 0;
+        OPC_TRY(next_case(s, j));
+    }
+    if (!j->targets.count)
+        return OPC_OK;
+    if (j->memory == 0) {
+        if (s->memory + opc_case_memory(&j->c) > s->pool->max_memory)
+            return OPC_OK;
+        j->memory = opc_case_memory(&j->c);
+        s->memory += j->memory;
+    }
+    return opc_runner_begin(runner, &j->c, &j->targets.item[j->next++], NULL);
+}
+
+static opc_status run_jobs(schedule *s)
+{
+    opc_pool *pool = s->pool;
+    for (bool working = true; working && !pool->cut_short;) {
+        OPC_TRY(opc_runners_step(pool->runners, pool->jobs));
+        working = false;
+        for (int i = 0; i < pool->jobs; i++) {
+            OPC_TRY(tend(s, &s->jobs[i], &pool->runners[i]));
+            working |= s->jobs[i].targets.count > 0;
+        }
+    }
+    return OPC_OK;
+}
+
+opc_status opc_pool_run(opc_pool *pool, const opc_selection *selection)
+{
+    if (!pool->runners) {
+        pool->runners = calloc((size_t)pool->jobs, sizeof *pool->runners);
+        pool->programs = json_object();
+        for (int i = 0; pool->runners && i < pool->jobs; i++)
+            pool->runners[i] =
+                (opc_runner){.setup = &pool->options->setup, .programs = pool->programs};
+    }
+    int drivers = opc_fleet_drivers(pool->fleet);
+    schedule s = {.pool = pool,
+                  .selection = selection,
+                  .jobs = calloc((size_t)pool->jobs, sizeof(job)),
+                  .groups = drivers + (pool->fleet->count > drivers)};
+    opc_status status = pool->runners && s.jobs ? run_jobs(&s) : opc_no_memory();
+    free(s.jobs);
+    return status;
+}
+
+void opc_pool_release(opc_pool *pool)
+{
+    for (int i = 0; pool->runners && i < pool->jobs; i++)
+        opc_runner_stop(&pool->runners[i]);
+    free(pool->runners);
+    json_decref(pool->programs);
+    pool->runners = NULL;
+    pool->programs = NULL;
+}

@@ -1,0 +1,58 @@
+#include "conformance/run/targets.h"
+
+#include <assert.h>
+
+static void add(opc_targets *targets, opc_target target)
+{
+    assert(targets->count < OPC_COUNT(targets->item));
+    targets->item[targets->count++] = target;
+}
+
+static bool is_built(const opc_fleet_options *options, const opc_variant *variant,
+                     const opc_sample *sample, opc_build build)
+{
+    if (options->build >= 0)
+        return options->build == (int)build;
+    return build == OPC_GENERIC ||
+           (sample->variant == variant && (build == OPC_SPECIALISED || sample->unoptimised));
+}
+
+void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,
+                     const opc_device *device, const opc_case *c, const opc_sample *sample)
+{
+    const char *kernel = options->kernel     ? options->kernel
+                         : sample->kernel[0] ? sample->kernel
+                                             : NULL;
+    if (device->kind != OPC_OPENCL) {
+        if (!sample->kernel[0])
+            add(targets, (opc_target){.device = device});
+        return;
+    }
+    for (const opc_variant *const *variant = opc_variants_of(c->op); *variant; variant++) {
+        if ((options->variant && strcasecmp(options->variant, (*variant)->name) != 0) ||
+            (kernel && opc_kernel_variant(c->op, kernel) != *variant) ||
+            !opc_device_runs(device, *variant, c))
+            continue;
+        for (opc_build build = OPC_GENERIC; build < OPC_BUILDS; build++)
+            if (is_built(options, *variant, sample, build))
+                add(targets, (opc_target){device, *variant, build, kernel});
+    }
+}
+
+opc_status opc_count_checks(const opc_fleet_options *options, const opc_fleet *fleet,
+                            const opc_selection *selection, int64_t *checks)
+{
+    *checks = 0;
+    for (int64_t offset = 0; offset < selection->bytes;) {
+        opc_case c;
+        opc_sample sample;
+        OPC_TRY(opc_selection_read(selection, &offset, &c, &sample));
+        for (int i = 0; i < fleet->count; i++) {
+            opc_targets targets;
+            targets.count = 0;
+            opc_add_targets(&targets, options, &fleet->device[i], &c, &sample);
+            *checks += targets.count;
+        }
+    }
+    return OPC_OK;
+}

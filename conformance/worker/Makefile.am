@@ -1,0 +1,5 @@
+libsuite_a_SOURCES += \
+	conformance/worker/channel.c conformance/worker/channel.h \
+	conformance/worker/request.c \
+	conformance/worker/server.c \
+	conformance/worker/worker.c conformance/worker/worker.h

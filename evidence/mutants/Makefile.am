@@ -1,0 +1,18 @@
+EXTRA_DIST += evidence/mutants/catalogue.py evidence/mutants/drivers.ini evidence/mutants/kernels.ini \
+	evidence/mutants/ops evidence/mutants/run.py
+
+if HAVE_OPENCL
+# -rpath makes libtool build a shared module, although it is never installed.
+check_LTLIBRARIES += evidence/mutants/fault_layer.la
+evidence_mutants_fault_layer_la_SOURCES = evidence/mutants/fault_layer.c
+evidence_mutants_fault_layer_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)
+evidence_mutants_fault_layer_la_LIBADD = -ldl
+
+PROGRAM_TESTS += evidence/mutants/tests/catalogue_test.py
+
+PHONY_TARGETS += mutants mutants-quick
+mutants: opcert$(EXEEXT) evidence/mutants/fault_layer.la
+	$(PYTHON) -B $(srcdir)/evidence/mutants/run.py . $(MUTANTS_FLAGS)
+mutants-quick: opcert$(EXEEXT) evidence/mutants/fault_layer.la
+	$(PYTHON) -B $(srcdir)/evidence/mutants/run.py . --quick $(MUTANTS_FLAGS)
+endif

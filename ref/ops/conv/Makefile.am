@@ -1,0 +1,27 @@
+ref_libref_la_SOURCES += \
+	ref/ops/conv/conv.c \
+	ref/ops/conv/conv.h \
+	ref/ops/conv/geometry.c \
+	ref/ops/conv/scalar.c
+tier_sources += ref/ops/conv/simd.c
+libsuite_a_SOURCES += \
+	conformance/ops/conv/cases.c \
+	conformance/ops/conv/geometry.c \
+	conformance/ops/conv/geometry.h \
+	ocl/ops/conv/1x1_subgroup.c \
+	ocl/ops/conv/depthwise.c \
+	ocl/ops/conv/launch.c \
+	ocl/ops/conv/launch.h \
+	ocl/ops/conv/tiled.c
+EMBEDDED_FILES += \
+	ocl/ops/conv/conv_1x1_subgroup.cl \
+	ocl/ops/conv/conv_depthwise.cl \
+	ocl/ops/conv/conv_direct.cl \
+	ocl/ops/conv/conv_sum.cl \
+	ocl/ops/conv/conv_taps.cl \
+	ocl/ops/conv/conv_tiled.cl
+ref_tests_ref_check_SOURCES += ref/ops/conv/tests/device.c
+
+if HAVE_OPENCL
+PROGRAM_TESTS += ocl/ops/conv/tests/tiles.py
+endif

@@ -1,0 +1,114 @@
+/*
+ * The SIMD core of contractions, as a matrix product. Rows are filters, columns are output
+ * positions, and the lanes of a vector are columns, so each sum keeps the order of its taps. A task
+ * takes a window of columns and goes through the taps a chunk at a time: it packs the source into a
+ * panel, and then multiplies that by a few filters at a time.
+ */
+#ifndef OPC_SIMD_CONTRACTION_H
+#define OPC_SIMD_CONTRACTION_H
+
+#include "ref/core/contraction.h"
+#include "ref/simd/epilogue.h"
+
+#define opc_window_move TIERED(opc_window_move)
+#define opc_window_seek TIERED(opc_window_seek)
+#define opc_window_read TIERED(opc_window_read)
+#define opc_run_product TIERED(opc_run_product)
+#define opc_contract_bytes TIERED(opc_contract_bytes)
+#define opc_run_contraction TIERED(opc_run_contraction)
+#define opc_multiply_doubles TIERED(opc_multiply_doubles)
+#define opc_multiply_bytes TIERED(opc_multiply_bytes)
+#define opc_multiply_bits TIERED(opc_multiply_bits)
+
+#define COLUMNS 256          /* the most in a window */
+#define STEPS 128            /* in a chunk: a step is one float tap, 4 of int8 or 32 of signs */
+#define PITCH (STEPS + 1)    /* of a panel; odd, so that its columns fall in different cache sets */
+#define ROWS (REGISTERS / 4) /* filters multiplied at once */
+#define KEPT_MASKS 64
+
+/* The source as a window's columns see it, one tap after another. */
+typedef struct {
+    const opc_job *job;
+    const opc_contraction *k;
+    int64_t first, elements; /* the first column, counted over the batch; the source's size */
+    int count, vectors;      /* columns, and vectors of words */
+    int64_t channel, place, tap[3]; /* the next tap; `place` is its number within the channel */
+
+    /* Where each column's first tap lies, perhaps in the padding: by axis, and in the source. */
+    vd start[3][COLUMNS / DOUBLES];
+    uint64_t origin[COLUMNS];
+    vi offset[COLUMNS / WORDS]; /* from the vector's first origin, unless it is scattered */
+    enum { OPC_IN_A_ROW, OPC_NEAR, OPC_SCATTERED } spread[COLUMNS / WORDS];
+
+    int64_t mask_of[KEPT_MASKS];
+    vi mask[KEPT_MASKS][COLUMNS / WORDS];
+} opc_window;
+
+void opc_window_move(opc_window *window, int64_t first, int count);
+void opc_window_seek(opc_window *window, int64_t group, int64_t tap);
+
+/* Gives the next tap's words, with `pad` in the padding. Returns masks of the columns outside it.
+ */
+const vi *opc_window_read(opc_window *window, int32_t pad, vi *out);
+
+/* The operands of one multiplication. A step of `weights` is a double or a word, as in a lane. */
+typedef struct {
+    const void *weights; /* [rows][STEPS] */
+    const vi *panel;     /* [vectors][PITCH] */
+    vi *sums;            /* [rows][vectors] */
+    int rows, vectors, steps;
+    bool adds; /* to the sums, rather than starting them */
+} opc_microtile;
+
+void opc_multiply_doubles(const opc_microtile *tile);
+void opc_multiply_bytes(const opc_microtile *tile); /* u8 in the panel, s8 weights */
+/* Counts the bits that differ where a mask is set. A second panel, of masks, follows the first. */
+void opc_multiply_bits(const opc_microtile *tile);
+
+#define TASK_FILTERS 256
+
+/* A thread's state. */
+typedef struct {
+    opc_window window;
+    int64_t tap; /* the chunk's first */
+    int taps, steps;
+    vi *panel;
+    union {
+        double doubles[2][ROWS][STEPS];
+        int32_t words[ROWS][STEPS];
+    } weights;
+    /* What `put` needs besides the products, added up by the packing from tap 0 on. */
+    vi column_sums[COLUMNS / WORDS + 1];
+    uint32_t filter_sums[TASK_FILTERS];
+} opc_workspace;
+
+/* Consecutive outputs of one filter: `count` of them from `column` on, for `place` in the epilogue.
+ */
+typedef struct {
+    int64_t filter;
+    const vi *sums; /* the filter's row; a second product's is `second` vectors further on */
+    int64_t second;
+    int column, count, place;
+} opc_outputs;
+
+/* One kind of arithmetic. */
+typedef struct {
+    int taps_per_step;
+    int panels;   /* vectors in a step of the panel, for each vector of words that is read */
+    int products; /* sets of sums */
+    int halves;   /* vectors of sums for each vector of words */
+    void (*pack_source)(opc_workspace *w);
+    void (*pack_filter)(opc_workspace *w, int64_t filter, int row);
+    void (*multiply)(const opc_workspace *w, opc_microtile tile, int64_t second);
+    void (*put)(const opc_workspace *w, const opc_outputs *outputs, opc_epilogue *epilogue);
+} opc_product;
+
+/* The whole SIMD reference of an op that is a contraction of floats or of bytes. */
+opc_status opc_run_contraction(opc_pass *pass, const opc_contraction *k);
+
+/* The same for an op that brings arithmetic of its own. */
+opc_status opc_run_product(opc_pass *pass, const opc_contraction *k, const opc_product *product);
+
+opc_status opc_contract_bytes(opc_pass *pass, const opc_contraction *k);
+
+#endif

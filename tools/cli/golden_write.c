@@ -1,0 +1,102 @@
+/* opcert golden write and verify: both compute every case. */
+#include <inttypes.h>
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/cli/golden.h"
+
+typedef struct {
+    const opc_golden_request *request;
+    opc_golden_writer *writer;
+    int64_t done, total, wrong;
+    time_t shown;
+} pass;
+
+static void show_progress(pass *p)
+{
+    bool terminal = isatty(STDERR_FILENO), last = ++p->done == p->total;
+    time_t now = time(NULL);
+    if (!last && now - p->shown < (terminal ? 1 : 10))
+        return;
+    p->shown = now;
+    fprintf(stderr, "%" PRId64 " of %" PRId64 " cases%c", p->done, p->total,
+            terminal && !last ? '\r' : '\n');
+}
+
+static opc_status write_case(void *context, const opc_case *c)
+{
+    pass *p = context;
+    OPC_TRY(opc_golden_add(p->writer, c));
+    show_progress(p);
+    return OPC_OK;
+}
+
+static void add_size(opc_text *text, double bytes)
+{
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    int unit = 0;
+    for (bytes /= 1000; bytes >= 1000 && unit + 1 < OPC_COUNT(units); unit++)
+        bytes /= 1000;
+    opc_text_add(text, "%.1f %s", ceil(bytes * 10) / 10, units[unit]);
+}
+
+static opc_status write_all(pass *p, const opc_selection *selection)
+{
+    const opc_golden_request *r = p->request;
+    opc_golden_size size = {0};
+    OPC_TRY(opc_selection_each(selection, opc_golden_measure, &size));
+    char buffer[64];
+    opc_text text = opc_text_over(buffer, sizeof buffer);
+    add_size(&text, size.most);
+    OPC_TRY(opc_golden_create(r->dir, r->profile, r->tier, &p->writer));
+    printf("Writing %" PRId64 " case%s to %s: at most %s\n", p->total, p->total == 1 ? "" : "s",
+           r->dir, buffer);
+    fflush(stdout);
+
+    struct statvfs disk;
+    if (!statvfs(r->dir, &disk) && disk.f_blocks &&
+        (double)disk.f_bavail * (double)disk.f_frsize < size.least) {
+        text = opc_text_over(buffer, sizeof buffer);
+        add_size(&text, (double)disk.f_bavail * (double)disk.f_frsize);
+        return opc_fail("%s: the dataset does not fit: only %s of space is free", r->dir, buffer);
+    }
+    OPC_TRY(opc_selection_each(selection, write_case, p));
+    return opc_golden_finish(p->writer);
+}
+
+int opc_golden_write_command(const opc_golden_request *request, const opc_selection *selection)
+{
+    pass p = {.request = request, .total = selection->count, .shown = time(NULL)};
+    opc_status status = p.total ? write_all(&p, selection) : opc_fail("this shard has no cases");
+    opc_golden_writer_free(p.writer);
+    if (status != OPC_OK)
+        return opc_refuse();
+    printf("Wrote %s/manifest.json\n", request->dir);
+    return OPC_EXIT_PASS;
+}
+
+static opc_status verify_case(void *context, const opc_case *c)
+{
+    pass *p = context;
+    opc_status status =
+        opc_golden_verify(p->request->dir, c, p->request->profile, p->request->tier);
+    if (status == OPC_WRONG) {
+        printf("%s\n  %s\n", opc_error(), c->line);
+        p->wrong++;
+    }
+    show_progress(p);
+    return status == OPC_WRONG ? OPC_OK : status;
+}
+
+int opc_golden_verify_command(const opc_golden_request *request, const opc_selection *selection)
+{
+    pass p = {.request = request, .total = selection->count, .shown = time(NULL)};
+    printf("%s: the hashes match\n", request->dir);
+    fflush(stdout);
+    if (opc_selection_each(selection, verify_case, &p) != OPC_OK)
+        return opc_refuse();
+    printf("%s: %" PRId64 " of %" PRId64 " cases hold what opcert computes\n", request->dir,
+           p.total - p.wrong, p.total);
+    return p.wrong ? OPC_EXIT_FAIL : p.total ? OPC_EXIT_PASS : OPC_EXIT_UNTESTED;
+}

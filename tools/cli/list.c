@@ -1,0 +1,57 @@
+#include <math.h>
+
+#include "tools/cli/command.h"
+
+static opc_status print_case(void *context, const opc_case *c)
+{
+    const bool *ids = context;
+    if (*ids)
+        printf("%s  # %s\n", c->line, c->id);
+    else
+        puts(c->line);
+    return OPC_OK;
+}
+
+typedef struct {
+    opc_selector selector;
+    bool ids;
+} arguments;
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    arguments *a = state->input;
+    (void)text;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &a->selector;
+    else if (key == 0x100)
+        a->ids = true;
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+int opc_list_command(int argc, char **argv)
+{
+    static const struct argp_option options[] = {
+        {"ids", 0x100, NULL, 0, "End each line with the case's id, as a comment", 0},
+        {0},
+    };
+    static const struct argp_child children[] = {{&opc_selection_argp, 0, "Cases:", 1}, {0}};
+    static const struct argp parser = {options, parse, "[CASE...]",
+                                       "Print the canonical line of each selected case.\v"
+                                       "Examples:\n"
+                                       "  opcert list --level standard --op conv > conv.txt\n"
+                                       "  opcert list --network resnet50\n"
+                                       "  opcert list --ids 'CONVERT src=4x4 layout=nhwc'",
+                                       .children = children};
+    arguments a = {0};
+    argp_parse(&parser, argc, argv, 0, NULL, &a);
+    a.selector.max_memory = INFINITY; /* nothing is computed */
+
+    opc_selection selection;
+    if (opc_select(&a.selector, &selection) != OPC_OK)
+        return opc_refuse();
+    opc_status status = opc_selection_each(&selection, print_case, &a.ids);
+    opc_selection_release(&selection);
+    return status == OPC_OK ? OPC_EXIT_PASS : opc_refuse();
+}
