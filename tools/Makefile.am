@@ -7,7 +7,7 @@ tools_tests_release_1_0_program_check_SOURCES = \
 	tools/tests/release-1.0/opcert.h tools/tests/release-1.0/program.c
 tools_tests_release_1_0_program_check_LDADD = libopcert.la
 
-PROGRAM_TESTS += tools/tests/commands.py tools/tests/promises.py
+PROGRAM_TESTS += tools/tests/commands.py tools/tests/layers.py tools/tests/promises.py
 if HAVE_OPENCL
 PROGRAM_TESTS += tools/tests/drivers.py tools/tests/survival.py
 DRIVER_TESTS += tools/standard.tap
