@@ -128,6 +128,7 @@ static void add_value(opc_text *text, const opc_case *c, const opc_key *key)
         opc_text_add_key(text, key, field);
         opc_text_add(text, "%s", quoted ? "\"" : "");
         break;
+    case OPC_KEY_REAL: add_real(text, 0, (float)*(const double *)field); break;
     case OPC_KEY_SHAPE: add_shape(text, field); break;
     case OPC_KEY_SPATIAL:
         add_spatial(text, field, field == &c->halo ? highest_source_rank(c) : c->dst.shape.rank);

@@ -91,6 +91,7 @@ opc_status opc_key_parse(const opc_key *key, char *text, void *field)
     switch (key->kind) {
     case OPC_KEY_INT: return parse_bounded(text, key->min, key->max, field);
     case OPC_KEY_SEED: return parse_seed(text, field);
+    case OPC_KEY_REAL: return parse_number(text, field);
     case OPC_KEY_CHOICE: return parse_choice(key, text, field);
     case OPC_KEY_SHAPE:
     case OPC_KEY_SPATIAL: return parse_shape(key, text, field);
@@ -133,6 +134,7 @@ void opc_text_add_key(opc_text *text, const opc_key *key, const void *field)
     switch (key->kind) {
     case OPC_KEY_INT: opc_text_add(text, "%" PRId64, *(const int64_t *)field); break;
     case OPC_KEY_SEED: opc_text_add(text, "%" PRIu64, *(const uint64_t *)field); break;
+    case OPC_KEY_REAL: add_number(text, *(const double *)field); break;
     case OPC_KEY_CHOICE: add_choice(text, key->choices[*(const int *)field]); break;
     case OPC_KEY_SHAPE:
     case OPC_KEY_SPATIAL: opc_text_add_shape(text, field); break;

@@ -24,6 +24,7 @@ typedef struct {
 typedef enum {
     OPC_KEY_INT,      /* int64_t */
     OPC_KEY_SEED,     /* uint64_t */
+    OPC_KEY_REAL,     /* double: an f32 value */
     OPC_KEY_CHOICE,   /* int, or an enum */
     OPC_KEY_SHAPE,    /* opc_shape */
     OPC_KEY_SHAPES,   /* opc_shapes */

@@ -1,4 +1,4 @@
-/* binary_conv's generator and classes. Those about shapes are in conv_geometry.c. */
+/* binary_conv's generator and classes. Those about shapes are in ../conv/geometry.c. */
 #include "conformance/ops/conv/geometry.h"
 
 static void draw_pad_value(opc_draft *d)

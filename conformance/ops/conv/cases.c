@@ -1,4 +1,4 @@
-/* conv's generator, and its classes about sums. Those about shapes are in conv_geometry.c. */
+/* conv's generator, and its classes about sums. Those about shapes are in geometry.c. */
 #include "conformance/ops/conv/geometry.h"
 
 static void draw_bias(opc_draft *d)
