@@ -7,13 +7,14 @@ evidence_crosscheck_peers_SOURCES = \
 	evidence/crosscheck/onednn_api.h
 evidence_crosscheck_peers_LDADD = $(TEST_LIBS) -ldnnl -lmpfr
 CLEANFILES += evidence/crosscheck/peers$(EXEEXT)
-EXTRA_DIST += evidence/crosscheck/onnx_nodes.py
+EXTRA_DIST += evidence/crosscheck/onnx_nodes.py evidence/crosscheck/ops evidence/crosscheck/pytorch.py
 PHONY_TARGETS += crosscheck
 
 if HAVE_CROSSCHECK
-crosscheck: evidence/crosscheck/peers$(EXEEXT) libopcert.la
+crosscheck: evidence/crosscheck/peers$(EXEEXT) libopcert.la opcert$(EXEEXT)
 	OMP_NUM_THREADS=1 evidence/crosscheck/peers$(EXEEXT)
 	$(ONNX_PYTHON) -B $(srcdir)/evidence/crosscheck/onnx_nodes.py .libs/libopcert.so $(ONNX_NODES)
+	$(ONNX_PYTHON) -B $(srcdir)/evidence/crosscheck/pytorch.py ./opcert$(EXEEXT)
 else
 crosscheck:
 	@echo "make crosscheck needs Check, MPFR and oneDNN (Debian: check libmpfr-dev libdnnl-dev" \

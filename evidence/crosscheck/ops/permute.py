@@ -1,0 +1,7 @@
+from typing import Any
+
+from torch import Tensor
+
+
+def compute(p: dict[str, Any], src: Tensor) -> Tensor:
+    return src.permute(p["order"])
