@@ -44,6 +44,8 @@ ref_libref_la_SOURCES = \
 	ref/core/text.h \
 	ref/core/tier.h \
 	ref/core/ties.c \
+	ref/core/twins.c \
+	ref/core/twins.h \
 	ref/core/type.c \
 	ref/core/type.h
 ref_libref_la_LIBADD = ref/simd/libsimd.la $(SLEEF_LIBS) $(NETTLE_LIBS) -lm

@@ -145,6 +145,8 @@ void opc_text_add_params(opc_text *text, const opc_case *c)
     const opc_key *keys[OPC_MAX_KEYS];
     opc_text_add(text, "{\"op\": \"%s\"", c->op->name);
     for (int i = 0, count = opc_keys_of(c->op, keys); i < count; i++) {
+        if (!opc_key_is_listed(c, keys[i]))
+            continue;
         opc_text_add(text, ", \"%s\": ", keys[i]->name);
         add_value(text, c, keys[i]);
     }

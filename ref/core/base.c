@@ -1,5 +1,6 @@
 #include "ref/core/base.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +36,37 @@ void *opc_alloc(size_t bytes)
     if (large)
         madvise(memory, bytes, MADV_HUGEPAGE);
     return memory;
+}
+
+fenv_t opc_reset_floats(void)
+{
+    fenv_t saved;
+    fegetenv(&saved);
+    fesetenv(FE_DFL_ENV);
+    return saved;
+}
+
+void opc_restore_floats(const fenv_t *saved)
+{
+    fesetenv(saved);
+}
+
+/* OpenMP would wait for ever for the parent's threads, whoever started them. */
+static bool forked;
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool opc_use_threads(double work)
+{
+    return work > OPC_THREAD_WORK && !forked;
 }
 
 double opc_now(void)

@@ -2,6 +2,7 @@
 #ifndef OPC_BASE_H
 #define OPC_BASE_H
 
+#include <fenv.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,6 +35,20 @@ void opc_set_error(const char *format, ...) OPC_PRINTF(1, 2);
 
 /* Memory aligned for every tier, to be released with free(). */
 void *opc_alloc(size_t bytes);
+
+/*
+ * A caller may have another rounding mode, or flush subnormals as -ffast-math makes it do. A
+ * function that starts with this runs in the default mode, and restores the caller's mode and flags
+ * when it returns. Every public function and every thread of a parallel region needs it.
+ */
+#define OPC_DEFAULT_FLOATS \
+    __attribute__((cleanup(opc_restore_floats), unused)) fenv_t callers_floats_ = opc_reset_floats()
+
+fenv_t opc_reset_floats(void);
+void opc_restore_floats(const fenv_t *saved);
+
+/* Whether so many element operations repay threads. A child of fork() has lost its threads. */
+bool opc_use_threads(double work);
 
 /* Seconds on a clock that never goes back. */
 double opc_now(void);

@@ -15,8 +15,11 @@ static const char *const layouts[] = {
 };
 static const char *const rounds[] = {"even", "away", NULL};
 static const char *const overflows[] = {"saturate", "wrap", NULL};
-static const char *const fills[] = {"uniform", "exact", "ties",    "sparse", "wide",
-                                    "special", "sweep", "binades", NULL};
+static const char *const fills[] = {"uniform", "exact", "ties",    "sparse",    "wide",
+                                    "special", "sweep", "binades", "same_sign", NULL};
+static const char *const accumulators[] = {"f32", "f16", NULL};
+static const char *const precisions[] = {"full", "tf32", "bf16", "f16", "q8", NULL};
+static const char *const nans[] = {"ignore", "propagate", "either", NULL};
 
 #define FIELD(name) offsetof(opc_case, name)
 
@@ -39,11 +42,25 @@ const opc_key opc_common_keys[] = {
      .fallback = "even", .choices = rounds},
     {"overflow", OPC_KEY_CHOICE, FIELD(overflow), "An integer too large for dst_type",
      .fallback = "saturate", .choices = overflows},
+    {"accumulate", OPC_KEY_CHOICE, FIELD(accumulate),
+     "What products and partial sums may be rounded to", .fallback = "f32", .choices = accumulators,
+     .added_later = true},
+    {"precision", OPC_KEY_CHOICE, FIELD(precision), "What factors may be rounded or cut to",
+     .fallback = "full", .choices = precisions, .added_later = true},
+    {"nan", OPC_KEY_CHOICE, FIELD(nan), "What a minimum or maximum makes of a NaN",
+     .fallback = "ignore", .choices = nans, .added_later = true},
     {"fill", OPC_KEY_CHOICE, FIELD(fill), "How the inputs are made", .fallback = "uniform",
      .choices = fills},
     {"seed", OPC_KEY_SEED, FIELD(seed), "Fixes the input bits", .fallback = "0"},
     {0},
 };
+
+static bool is_admitted(const opc_op *op, const opc_key *key)
+{
+    if (key->offset == FIELD(accumulate))
+        return op->accumulates;
+    return key->offset != FIELD(precision) || op->precisions;
+}
 
 int opc_keys_of(const opc_op *op, const opc_key *keys[OPC_MAX_KEYS])
 {
@@ -51,7 +68,8 @@ int opc_keys_of(const opc_op *op, const opc_key *keys[OPC_MAX_KEYS])
     for (const opc_key *key = op->keys; key->name; key++)
         keys[count++] = key;
     for (const opc_key *key = opc_common_keys; key->name; key++)
-        keys[count++] = key;
+        if (is_admitted(op, key))
+            keys[count++] = key;
     return count;
 }
 
@@ -64,12 +82,27 @@ const opc_key *opc_key_find(const opc_op *op, const char *name)
     return NULL;
 }
 
+bool opc_key_is_listed(const opc_case *c, const opc_key *key)
+{
+    return !key->added_later || c->op->index >= OPC_RELEASED_OPS || !opc_key_is_default(c, key);
+}
+
+opc_status opc_refuse_accumulate(const opc_case *c, const char *setting)
+{
+    return c->accumulate ? opc_fail("accumulate=f16 needs a sum, and %s has none", setting)
+                         : OPC_OK;
+}
+
 opc_tensor *opc_add_input(opc_case *c, const char *name, opc_type type, const opc_shape *shape,
                           opc_role role)
 {
     opc_tensor *tensor = &c->input[c->inputs];
     *tensor = (opc_tensor){.type = type, .shape = *shape, .role = role, .stream = c->inputs};
     snprintf(tensor->name, sizeof tensor->name, "%s", name);
+    if ((role == OPC_WEIGHTS || role == OPC_SIGNS) && c->sparse.input < 0) {
+        c->sparse.input = c->inputs;
+        c->sparse.axes = ~1u;
+    }
     c->inputs++;
     return tensor;
 }

@@ -6,7 +6,7 @@
 
 #define OPC_MAX_LINE 4096
 #define OPC_MAX_INPUTS (OPC_MAX_SOURCES + OPC_MAX_POST)
-#define OPC_MAX_KEYS 32
+#define OPC_MAX_KEYS 40
 
 typedef enum { OPC_EVEN, OPC_AWAY } opc_round;
 typedef enum { OPC_SATURATE, OPC_WRAP } opc_overflow;
@@ -19,7 +19,20 @@ typedef enum {
     OPC_SPECIAL,
     OPC_SWEEP,
     OPC_BINADES,
+    OPC_SAME_SIGN,
+    OPC_FILLS
 } opc_fill_kind;
+
+/* What a case allows an implementation. ref/core/sum.h turns the first two into bounds. */
+typedef enum { OPC_ACCUMULATE_F32, OPC_ACCUMULATE_F16 } opc_accumulate;
+typedef enum {
+    OPC_PRECISION_FULL,
+    OPC_PRECISION_TF32,
+    OPC_PRECISION_BF16,
+    OPC_PRECISION_F16,
+    OPC_PRECISION_Q8,
+} opc_precision;
+typedef enum { OPC_NAN_IGNORE, OPC_NAN_PROPAGATE, OPC_NAN_EITHER } opc_nan;
 
 typedef struct opc_op opc_op;
 
@@ -34,6 +47,9 @@ struct opc_case {
     opc_chain post;
     opc_round round;
     opc_overflow overflow;
+    opc_accumulate accumulate; /* only an op that admits these two has their keys: see opc_op */
+    opc_precision precision;
+    opc_nan nan;
     opc_fill_kind fill;
     uint64_t seed;
 
@@ -54,6 +70,16 @@ struct opc_case {
         int64_t length, step; /* so many outputs, so far apart in dense order */
     } row;                    /* for an op with `scalar_row`; otherwise both are 1 */
     int prior;                /* the input that holds the output's earlier values, or -1 */
+    int mask;                 /* the input in which fills put -Inf, or -1 */
+    /*
+     * The input in which fill=sparse leaves 4 of each sum's factors or terms non-zero, and a bit
+     * for each of its axes that a sum runs along. By default, weights along all axes but the first.
+     * `input` is -1 if there is none.
+     */
+    struct {
+        int input;
+        unsigned axes;
+    } sparse;
 
     char id[32];
     char line[OPC_MAX_LINE + 1];
@@ -72,6 +98,11 @@ static inline const void *opc_key_field(const opc_case *c, const opc_key *key)
 {
     return (const char *)c + key->offset;
 }
+
+bool opc_key_is_default(const opc_case *c, const opc_key *key);
+
+/* Whether the case's `params`, in a manifest, hold this key: see `added_later` in opc_key. */
+bool opc_key_is_listed(const opc_case *c, const opc_key *key);
 
 opc_status opc_case_read(const char *line, opc_case *c);
 
@@ -93,6 +124,9 @@ static inline bool opc_case_only_copies(const opc_case *c)
 {
     return c->copies && !c->post.count;
 }
+
+/* For an op's check, where `setting`, such as "mode=max", leaves it no sum. */
+opc_status opc_refuse_accumulate(const opc_case *c, const char *setting);
 
 /* For an op's check: declares a plain input, or a source in the case's type, layout and halo. */
 opc_tensor *opc_add_input(opc_case *c, const char *name, opc_type type, const opc_shape *shape,

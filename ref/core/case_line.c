@@ -118,6 +118,14 @@ static opc_status check_taken(const opc_case *c, const char *name, unsigned refu
     return opc_fail("%s=%s", name, buffer);
 }
 
+static opc_status check_numerics(const opc_case *c)
+{
+    if (opc_is_integer(c->type) && (c->accumulate || c->precision))
+        return opc_fail("%s is for floats, and type=%s sums exactly in s32",
+                        c->accumulate ? "accumulate=f16" : "precision", opc_types[c->type].name);
+    return c->precision ? check_taken(c, "precision", ~(c->op->precisions | 1)) : OPC_OK;
+}
+
 static opc_status derive_tensors(opc_case *c)
 {
     if (c->op->refused_types || c->op->refused_layouts) {
@@ -126,10 +134,11 @@ static opc_status derive_tensors(opc_case *c)
         OPC_TRY(check_taken(c, "dst_layout", c->op->refused_layouts));
     }
     c->terms = c->row.length = c->row.step = 1;
-    c->prior = -1;
+    c->prior = c->mask = c->sparse.input = -1;
     c->small_range = 100;
     c->integer = opc_is_integer(c->type);
     c->dst = (opc_tensor){.name = "dst", .type = c->dst_type, .layout = c->dst_layout};
+    OPC_TRY(check_numerics(c));
     OPC_TRY(c->op->check(c));
 
     const opc_shape *deepest = &c->input[0].shape;
@@ -163,6 +172,14 @@ static bool is_default(const opc_case *c, const opc_key *key, const char *value)
     opc_text followed = opc_text_over(buffer, sizeof buffer);
     opc_text_add_key(&followed, key, opc_key_field(c, opc_key_find(c->op, key->follows)));
     return !strcmp(value, buffer);
+}
+
+bool opc_key_is_default(const opc_case *c, const opc_key *key)
+{
+    char buffer[OPC_MAX_LINE];
+    opc_text value = opc_text_over(buffer, sizeof buffer);
+    opc_text_add_key(&value, key, opc_key_field(c, key));
+    return is_default(c, key, buffer);
 }
 
 void opc_text_add_case(opc_text *text, const opc_case *c)

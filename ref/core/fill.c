@@ -16,15 +16,11 @@ typedef struct {
     const opc_tensor *tensor;
     opc_fill_kind kind;
     int64_t range; /* of fill=exact */
+    int exponent;  /* of fill=same_sign */
     opc_ties ties;
     uint32_t mild[2][8], harsh[2][4]; /* of fill=special, by sign */
     int64_t harsh_odds;               /* 0 for never */
 } filler;
-
-/* For fill=sparse: the dense positions of one filter's non-zero weights, and of its end. */
-typedef struct {
-    int64_t place[SPARSE_WEIGHTS], end;
-} sparse_filter;
 
 /* The uniform f16 and bf16 values, by their 15 random bits. */
 static uint16_t uniform_16[2][1 << 15];
@@ -73,6 +69,12 @@ static uint32_t exact(const filler *f, uint64_t random)
     return opc_encode(tensor->type, (double)(low + opc_take(&random, f->range - low + 1)));
 }
 
+/* Whole numbers whose magnitudes add up to this have exact partial sums. */
+static double exact_limit(const opc_case *c)
+{
+    return c->accumulate == OPC_ACCUMULATE_F16 ? 0x1p11 : 0x1p24;
+}
+
 /* The largest power of two, up to 64, whose sums stay exact and mostly fit the output's type. */
 static int64_t exact_range(const opc_case *c)
 {
@@ -82,7 +84,8 @@ static int64_t exact_range(const opc_case *c)
     double terms = (double)c->terms;
     for (; range > 1; range /= 2) {
         double product = (double)(range * range);
-        if (terms * product <= 0x1p24 && product * sqrt(terms) <= opc_types[c->dst_type].max)
+        if (terms * product <= exact_limit(c) &&
+            product * sqrt(terms) <= opc_types[c->dst_type].max)
             break;
     }
     return range;
@@ -98,27 +101,9 @@ static uint32_t with_exponent(opc_type type, int exponent, uint64_t random)
     return type == OPC_F32 ? f32 : opc_encode(type, opc_float_from_bits(f32));
 }
 
-/* `filter` is kept between calls, whose indices must rise. */
-static bool is_chosen(const filler *f, sparse_filter *filter, int64_t index)
-{
-    if (index >= filter->end) {
-        int64_t size = opc_elements(&f->tensor->shape) / f->tensor->shape.dim[0];
-        opc_random_block places = opc_random(f->c->seed, FILTER_STREAM, (uint64_t)(index / size));
-        filter->end = (index / size + 1) * size;
-        for (int i = 0; i < SPARSE_WEIGHTS; i++)
-            filter->place[i] = filter->end - size + opc_take(&places.v[i], size);
-    }
-    bool chosen = false;
-    for (int i = 0; i < SPARSE_WEIGHTS; i++)
-        chosen |= filter->place[i] == index;
-    return chosen;
-}
-
-static uint32_t sparse(const filler *f, sparse_filter *filter, int64_t index, uint64_t random)
+static uint32_t sparse(const filler *f, bool chosen, uint64_t random)
 {
     const opc_tensor *tensor = f->tensor;
-    bool weights = tensor->role == OPC_WEIGHTS || tensor->role == OPC_SIGNS;
-    bool chosen = !weights || is_chosen(f, filter, index);
     if (tensor->role == OPC_SIGNS)
         return chosen ? 0xff : 1;
     if (!chosen)
@@ -233,15 +218,31 @@ static uint32_t binades(const filler *f, int64_t index, uint64_t random)
     return (uint32_t)sweep(f, index) << bits | ((uint32_t)random & ((1u << bits) - 1));
 }
 
-static uint32_t element(const filler *f, sparse_filter *filter, int64_t index, uint64_t random)
+/* Values from 2^exponent up make terms that add up to 2^17 or more, if f16 can hold them. */
+static int same_sign_exponent(const opc_case *c)
+{
+    int term = 17 - ilogb((double)c->terms);
+    return (int)opc_min(opc_max(c->op->sums_products ? (term + 1) / 2 : term, 2), 15);
+}
+
+static uint32_t same_sign(const filler *f, uint64_t random)
+{
+    opc_type type = f->tensor->type;
+    if (opc_is_integer(type))
+        return ((uint32_t)random | 0x40404040) & (uint32_t)opc_types[type].max;
+    return with_exponent(type, f->exponent, random & ~UINT64_C(1));
+}
+
+static uint32_t element(const filler *f, int64_t index, uint64_t random)
 {
     switch (f->kind) {
     case OPC_EXACT: return exact(f, random);
     case OPC_TIES: return opc_tie_bits(f->c, &f->ties, f->tensor, random);
-    case OPC_SPARSE: return sparse(f, filter, index, random);
+    case OPC_SPARSE: return sparse(f, f->tensor - f->c->input != f->c->sparse.input, random);
     case OPC_WIDE: return wide(f, index, random);
     case OPC_SPECIAL: return special(f, random);
     case OPC_SWEEP: return sweep(f, index);
+    case OPC_SAME_SIGN: return same_sign(f, random);
     case OPC_BINADES: return binades(f, index, random);
     default: return uniform_for(f->tensor, (uint32_t)random);
     }
@@ -262,14 +263,13 @@ __attribute__((flatten)) static void draw(const filler *f, int64_t first, opc_ra
 static void fill_any(const filler *f, void *dense, int64_t begin, int64_t end)
 {
     opc_random_block blocks[BATCH] = {{{0}}};
-    sparse_filter filter = {0};
     for (; begin < end; begin += 4 * BATCH) {
         int count = (int)opc_min(4 * BATCH, end - begin);
         if (f->kind != OPC_SWEEP)
             draw(f, begin / 4, blocks, opc_ceil_div(count, 4));
         for (int i = 0; i < count; i++)
             opc_store_bits(f->tensor->type, dense, begin + i,
-                           element(f, &filter, begin + i, blocks[i >> 2].v[i & 3]));
+                           element(f, begin + i, blocks[i >> 2].v[i & 3]));
     }
 }
 
@@ -306,13 +306,68 @@ static void fill_uniform(const filler *f, void *dense, int64_t begin, int64_t en
     }
 }
 
+/* The sums that run through the case's `sparse` input. */
+typedef struct {
+    const opc_shape *shape;
+    unsigned axes;
+    int64_t count, length;
+} sums;
+
+static sums sums_of(const filler *f)
+{
+    sums s = {&f->tensor->shape, f->c->sparse.axes, 1, 1};
+    for (int axis = 0; axis < s.shape->rank; axis++)
+        *(s.axes >> axis & 1 ? &s.length : &s.count) *= s.shape->dim[axis];
+    return s;
+}
+
+static int64_t index_of(const sums *s, int64_t sum, int64_t term)
+{
+    int64_t index = 0, pitch = 1;
+    for (int axis = s->shape->rank - 1; axis >= 0; pitch *= s->shape->dim[axis--]) {
+        int64_t *rest = s->axes >> axis & 1 ? &term : &sum;
+        index += *rest % s->shape->dim[axis] * pitch;
+        *rest /= s->shape->dim[axis];
+    }
+    return index;
+}
+
+static void place_sparse(const filler *f, void *dense)
+{
+    sums s = sums_of(f);
+    for (int64_t sum = 0; sum < s.count; sum++) {
+        opc_random_block places = opc_random(f->c->seed, FILTER_STREAM, (uint64_t)sum);
+        for (int i = 0; i < SPARSE_WEIGHTS; i++) {
+            int64_t index = index_of(&s, sum, opc_take(&places.v[i], s.length));
+            opc_random_block block;
+            draw(f, index / 4, &block, 1);
+            opc_store_bits(f->tensor->type, dense, index, sparse(f, true, block.v[index % 4]));
+        }
+    }
+}
+
+/*
+ * An f16 sum of more than 2,048 ones may round, so each sum keeps its ends and every so many terms
+ * between. Neighbouring sums keep different ones, so that a lost term still shows.
+ */
+static void thin_exact(const filler *f, void *dense)
+{
+    sums s = sums_of(f);
+    int64_t period = opc_ceil_div(s.length, (int64_t)exact_limit(f->c) - 4);
+    for (int64_t sum = 0; sum < s.count; sum++)
+        for (int64_t term = 1; term < s.length - 1; term++)
+            if ((f->c->seed + (uint64_t)(sum + term)) % (uint64_t)period)
+                opc_store_bits(f->tensor->type, dense, index_of(&s, sum, term), 0);
+}
+
 /* The fill that a tensor follows: some fills have nothing to say about some roles. */
 static opc_fill_kind kind_for(const opc_case *c, const opc_tensor *tensor)
 {
     bool by_position = c->fill == OPC_SWEEP || c->fill == OPC_BINADES;
     if ((by_position && tensor->role != OPC_SOURCE) ||
         (tensor->role == OPC_SIGNS && c->fill != OPC_SPARSE) ||
-        (tensor->role == OPC_OPERAND && c->fill == OPC_WIDE))
+        (tensor->role == OPC_OPERAND && c->fill == OPC_WIDE) ||
+        (c->fill == OPC_SAME_SIGN && tensor->role != OPC_SOURCE && tensor->role != OPC_WEIGHTS))
         return OPC_UNIFORM;
     return c->fill;
 }
@@ -322,6 +377,7 @@ void opc_fill_plainly(const opc_case *c, int input, void *dense)
     enum { CHUNK = 16384 };
     const opc_tensor *tensor = &c->input[input];
     filler f = {.c = c, .tensor = tensor, .kind = kind_for(c, tensor), .range = exact_range(c)};
+    f.exponent = same_sign_exponent(c);
     if (f.kind == OPC_TIES)
         f.ties = opc_ties_of(c);
     if (f.kind == OPC_SPECIAL && !opc_is_integer(tensor->type))
@@ -334,6 +390,11 @@ void opc_fill_plainly(const opc_case *c, int input, void *dense)
 #pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
     for (int64_t begin = 0; begin < count; begin += CHUNK)
         (quick ? fill_uniform : fill_any)(&f, dense, begin, opc_min(begin + CHUNK, count));
+    if (input == c->sparse.input && f.kind == OPC_SPARSE)
+        place_sparse(&f, dense);
+    if (input == c->sparse.input && f.kind == OPC_EXACT && (double)c->terms > exact_limit(c) &&
+        !c->integer)
+        thin_exact(&f, dense);
 }
 
 void opc_fill_input(const opc_case *c, int input, void *dense)

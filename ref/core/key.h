@@ -45,8 +45,10 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
     const char *const *choices;
     int64_t min, max;  /* of an integer, or of each number of a spatial key */
     bool always_shown; /* in the canonical line, even when it has its default */
-    bool
-        names_axes; /* of input 0: an integer or numbers, which move when reduction drops an axis */
+    /* Release 1.0 lacked it. The manifests of that release's ops list it only off its default. */
+    bool added_later;
+    /* Axes of input 0, as an integer or numbers, which move when reduction drops an axis. */
+    bool names_axes;
     /*
      * For a list of numbers that is empty at its default: writes out what that stands for. Returns
      * whether the numbers are floats. Without it they are whole, and as given.

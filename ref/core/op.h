@@ -13,6 +13,13 @@ enum {
     OPC_OPS
 };
 
+/* So many ops at the head of op_list.h were in release 1.0. */
+#define OPC_RELEASED_OPS 7
+
+/* For `precisions` in opc_op. */
+#define OPC_FLOAT_PRECISIONS \
+    (1u << OPC_PRECISION_TF32 | 1u << OPC_PRECISION_BF16 | 1u << OPC_PRECISION_F16)
+
 /* One run of a reference. */
 typedef struct {
     const opc_case *c;
@@ -28,7 +35,10 @@ typedef struct {
     opc_result *result;
 } opc_job;
 
-/* One output before its post-ops: an s32 if the case is `integer`, or else an f64 and its range. */
+/*
+ * One output before its post-ops: an s32 if the case is `integer`, or else an f64 and its range.
+ * A NaN value with a range of numbers accepts both a NaN and those numbers, as nan=either needs.
+ */
 typedef struct {
     double value;
     opc_range range;
@@ -43,6 +53,10 @@ struct opc_op {
     unsigned refused_types, refused_layouts;
     /* Each output is a sum of products of independent inputs, so the aggregate test applies. */
     bool sums_products;
+    /* It sums floats, and so has the key `accumulate`. */
+    bool accumulates;
+    /* A bit for each opc_precision that it takes beside `full`. With any, it has that key. */
+    unsigned precisions;
     /* dst = src, so that its kernels can apply post-ops for any other op. One op says this. */
     bool is_identity;
 
@@ -90,6 +104,14 @@ opc_element opc_input_element(const opc_job *job, int input, int64_t index);
 static inline opc_element opc_exactly(double value)
 {
     return (opc_element){value, {value, value}};
+}
+
+/* A minimum or maximum that met a NaN, by the case's `nan` key. `ignoring` is that of the rest. */
+static inline opc_element opc_met_nan(const opc_case *c, opc_element ignoring)
+{
+    if (c->nan == OPC_NAN_PROPAGATE && !opc_is_open(ignoring.range))
+        return opc_exactly(NAN);
+    return c->nan == OPC_NAN_IGNORE ? ignoring : (opc_element){NAN, ignoring.range};
 }
 
 #endif

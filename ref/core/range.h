@@ -20,7 +20,18 @@ typedef struct {
     bool finite_only;     /* has no Inf or NaN */
     bool embedded;        /* its ULP limits; and f16 subnormals may flush in a load or store */
     bool f32_coordinates; /* linear resampling may compute its coordinates in f32 */
+    bool flushes_f16;     /* as `flushes`, but only in `half` arithmetic */
+    bool truncates_f16;   /* as `truncates`, but only there */
+    bool relaxed;         /* the limits of -cl-fast-relaxed-math: see opc_relaxed_model() */
+    bool first_rules;     /* judged as release 1.0 did, for its golden datasets */
 } opc_model;
+
+/* The device under -cl-fast-relaxed-math, which also promises finite values and allows flushing. */
+static inline opc_model opc_relaxed_model(opc_model model)
+{
+    model.relaxed = model.flushes = model.finite_only = model.f32_coordinates = true;
+    return model;
+}
 
 static inline opc_model opc_profile_model(opc_profile profile)
 {
@@ -50,6 +61,12 @@ static inline double opc_ulps(opc_primitive primitive, const opc_model *model)
 {
     const opc_primitive_info *info = &opc_primitives[primitive];
     return (model->embedded ? info->embedded_ulps : info->full_ulps) * (1 + 0x1p-24);
+}
+
+/* The limit for exp(x). Only in the relaxed model does it grow with |x|. */
+static inline double opc_exp_ulps(double x, const opc_model *model)
+{
+    return opc_ulps(OPC_EXP, model) + (model->relaxed ? 2 * fabs(x) : 0);
 }
 
 /* A number together with a NaN is open. */

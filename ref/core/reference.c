@@ -30,6 +30,19 @@ opc_status opc_inputs_make(const opc_case *c, const void *const *given, opc_inpu
     return status;
 }
 
+opc_status opc_inputs_make_for(const opc_case *c, const void *const *given, const opc_model *model,
+                               opc_inputs *inputs)
+{
+    OPC_TRY(opc_inputs_make(c, given, inputs));
+    if (!model->relaxed || c->mask < 0 || !inputs->owned[c->mask])
+        return OPC_OK;
+    const opc_tensor *mask = &c->input[c->mask];
+    for (int64_t i = 0, count = opc_elements(&mask->shape); i < count; i++)
+        if (opc_load(mask->type, inputs->owned[c->mask], i) == -INFINITY)
+            opc_store(mask->type, inputs->owned[c->mask], i, opc_types[OPC_F16].min);
+    return OPC_OK;
+}
+
 void opc_inputs_release(opc_inputs *inputs)
 {
     for (int i = 0; i < OPC_MAX_INPUTS; i++)

@@ -14,6 +14,10 @@ typedef struct {
 
 /* Borrows each of `given`, and fills the inputs for which it, or its entry, is NULL. */
 opc_status opc_inputs_make(const opc_case *c, const void *const *given, opc_inputs *inputs);
+
+/* The same for a model: a relaxed one is promised finite values, so a mask's -Inf become -65504. */
+opc_status opc_inputs_make_for(const opc_case *c, const void *const *given, const opc_model *model,
+                               opc_inputs *inputs);
 void opc_inputs_release(opc_inputs *inputs);
 
 struct opc_result {

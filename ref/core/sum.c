@@ -1,5 +1,44 @@
 #include "ref/core/sum.h"
 
+static opc_format f32_format(const opc_model *model)
+{
+    return (opc_format){
+        opc_unit_roundoff(model), opc_underflow(model), FLT_MIN, FLT_MAX, 0x1p24, model->flushes};
+}
+
+opc_format opc_sum_format(const opc_case *c, const opc_model *model)
+{
+    if (c->accumulate == OPC_ACCUMULATE_F32)
+        return f32_format(model);
+    bool flushes = model->flushes || model->flushes_f16 || model->embedded;
+    bool truncates = model->truncates || model->truncates_f16;
+    /* A kernel may compute in f32 and store in f16, which rounds twice. */
+    double unit = (truncates ? 0x1p-10 : 0x1p-11) + 0x1p-22;
+    return (opc_format){unit, flushes ? 0x1p-13 : 0x1p-12 * unit, 0x1p-14, 65504, 0x1p11, flushes};
+}
+
+opc_format opc_factor_format(const opc_case *c, const opc_model *model, opc_type type)
+{
+    opc_format format = f32_format(model);
+    int bits = 24;
+    if (c->precision == OPC_PRECISION_TF32 || c->precision == OPC_PRECISION_F16)
+        bits = 11;
+    if (c->precision == OPC_PRECISION_BF16)
+        bits = 8;
+    format.whole = ldexp(1, bits);
+    format.unit = bits < opc_types[type].precision ? 2 / format.whole : 0;
+    if (format.unit > 0)
+        format.max = ldexp(2 - format.unit, 127);
+    bool halves = c->precision == OPC_PRECISION_F16;
+    if (halves || (c->accumulate == OPC_ACCUMULATE_F16 && type == OPC_F16)) {
+        format.normal = 0x1p-14;
+        format.max = 65504;
+        /* A subnormal f16 has too few bits even for a bf16. */
+        format.flushes |= model->flushes_f16 || model->embedded || (halves && type == OPC_BF16);
+    }
+    return format;
+}
+
 opc_grid opc_grid_of(const opc_tensor *tensor, const void *data)
 {
     opc_grid grid = {INFINITY, 0};
