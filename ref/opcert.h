@@ -38,6 +38,7 @@ typedef enum { OPC_F32, OPC_F16, OPC_BF16, OPC_S32, OPC_S8, OPC_U8 } opc_type;
 typedef enum {
     OPC_PORTABLE = 0, /* also allows flushed subnormals and resampling coordinates in f32 */
     OPC_STRICT = 1,
+    OPC_RELAXED = 2, /* portable, with the limits of OpenCL's -cl-fast-relaxed-math */
 } opc_profile;
 
 typedef struct opc_case opc_case;
