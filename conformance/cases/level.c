@@ -98,7 +98,8 @@ opc_status opc_soak_cases(uint64_t seed, int count, opc_level_visitor visit, voi
             continue;
         opc_sample sample = {0};
         if (opc_one_in(&d, SOAK_SAMPLE))
-            sample = (opc_sample){variant, .unoptimised = opc_one_in(&d, 4)};
+            sample = (opc_sample){variant,
+                                  .builds = 1u << opc_draw(&d, OPC_SPECIALISED, OPC_BUILDS - 1)};
         opc_emit_draft(&d, sample);
         made++;
     }

@@ -11,7 +11,8 @@ extern const char *const opc_level_names[OPC_LEVELS];
 /* Every case runs generic on each variant that takes it. A sampled one also runs specialised. */
 typedef struct {
     const opc_variant *variant; /* NULL if the case is not sampled */
-    bool unoptimised;           /* and a second time, with -cl-opt-disable */
+    unsigned builds;            /* a bit for each build after `specialised` that it also gets */
+    bool unoptimised;
     char kernel[OPC_MAX_KERNEL_LINE +
                 1]; /* unless it is empty, the only kernel to run the case on */
 } opc_sample;

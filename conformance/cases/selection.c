@@ -9,8 +9,8 @@
 #include "datasets/golden.h"
 
 /*
- * A line of the spool: the sampled variant or "-", a space, 1 if also unoptimised, and the case;
- * then perhaps a tab and a kernel's line.
+ * A line of the spool: the sampled variant or "-", a space, a character for its builds, and the
+ * case; then perhaps a tab and a kernel's line.
  */
 #define MAX_RECORD (OPC_MAX_LINE + OPC_MAX_KERNEL_LINE + 64)
 
@@ -64,8 +64,9 @@ static opc_status collect(void *context, const opc_case *c, opc_sample sample)
         return OPC_OK;
 
     char record[MAX_RECORD], hex[17];
-    int length = snprintf(record, sizeof record, "%s %d%s%s%s\n",
-                          sample.variant ? sample.variant->name : "-", sample.unoptimised, c->line,
+    int length = snprintf(record, sizeof record, "%s %c%s%s%s\n",
+                          sample.variant ? sample.variant->name : "-",
+                          '0' + (sample.builds >> OPC_UNOPTIMISED), c->line,
                           sample.kernel[0] ? "\t" : "", sample.kernel);
     const char *lines = strchr(record, ' ') + 2;
     opc_sha256_hex(lines, strlen(lines), hex, 16);
@@ -233,7 +234,7 @@ opc_status opc_selection_read(const opc_selection *selection, int64_t *offset, o
     const char *flag = strsep(&rest, "\t");
     OPC_TRY(opc_case_read(flag + 1, c));
     sample->variant = opc_variant_find(c->op, variant);
-    sample->unoptimised = *flag == '1';
+    sample->builds = (unsigned)(*flag - '0') << OPC_UNOPTIMISED;
     snprintf(sample->kernel, sizeof sample->kernel, "%s", rest ? rest : "");
     return OPC_OK;
 }

@@ -18,7 +18,7 @@ opc_status opc_buffer_initial(const opc_plan *plan, const opc_buffer *buffer, si
     memset(data + size, guard_poison(buffer), guard);
     if (!size)
         return OPC_OK;
-    if (buffer->access == OPC_WRITTEN)
+    if (buffer->access == OPC_WRITTEN && !buffer->contents)
         return opc_initial_output(result, data);
     if (buffer->contents)
         memcpy(data, buffer->contents, size);

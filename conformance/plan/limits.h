@@ -16,7 +16,9 @@ typedef enum {
 
 typedef struct {
     bool gpu;
-    int version; /* of OpenCL: 12 for 1.2 */
+    int version;       /* of OpenCL: 12 for 1.2 */
+    int spirv_version; /* the newest that it takes, written in the same way; 0 for none */
+    int address_bits;
     int compute_units;
     uint64_t memory, largest_buffer, local_memory; /* bytes */
     size_t alignment;                              /* bytes, of a sub-buffer's origin */

@@ -22,6 +22,8 @@ void opc_plan_release(opc_plan *plan)
         free(plan->program[i].source);
         free(plan->program[i].options);
     }
+    free(plan->answer);
+    plan->answer = NULL;
     plan->buffer_count = plan->program_count = plan->launch_count = 0;
 }
 

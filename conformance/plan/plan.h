@@ -40,9 +40,13 @@ static inline size_t opc_buffer_bytes(const opc_buffer *buffer)
     return (size_t)buffer->elements * opc_size_of(buffer->type);
 }
 
-/* Two programs with the same source and options are one program. The plan frees both. */
+/* What the driver makes the program from. Binaries and SPIR-V come from the source. */
+typedef enum { OPC_FROM_SOURCE, OPC_FROM_BINARY, OPC_FROM_SPIRV } opc_program_form;
+
+/* Two programs with the same source, options and form are one program. The plan frees the text. */
 typedef struct {
     char *source, *options;
+    opc_program_form form;
     size_t length; /* of the source */
     bool reused;   /* by other cases, so a device keeps it; another lasts until the next such one */
 } opc_program;
@@ -81,6 +85,7 @@ struct opc_plan {
     const opc_limits *limits;
     int buffer_count, program_count, launch_count;
     const char *sub_groups; /* where they come from, or NULL */
+    void *answer;           /* the right output, of a kernel that is no op's; the plan frees it */
     char skip[200];         /* why the device cannot run it, or "" */
     opc_buffer buffer[OPC_MAX_BUFFERS];
     opc_program program[OPC_MAX_PROGRAMS];

@@ -13,8 +13,8 @@ static bool is_built(const opc_fleet_options *options, const opc_variant *varian
 {
     if (options->build >= 0)
         return options->build == (int)build;
-    return build == OPC_GENERIC ||
-           (sample->variant == variant && (build == OPC_SPECIALISED || sample->unoptimised));
+    return build == OPC_GENERIC || (sample->variant == variant &&
+                                    (build == OPC_SPECIALISED || sample->builds >> build & 1));
 }
 
 void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,

@@ -7,7 +7,7 @@
 
 typedef struct {
     int count;
-    opc_target item[32];
+    opc_target item[64];
 } opc_targets;
 
 /* Adds the case's checks on one device, as the options and the case's sample ask. They borrow

@@ -52,6 +52,7 @@ static opc_run_status build(opc_worker *w, const opc_program *program)
     char key[33];
     opc_sha256_hex(program->source, program->length, key, 16);
     opc_sha256_hex(program->options, strlen(program->options), key + 16, 16);
+    key[0] = (char)('0' + program->form);
     opc_channel_send(&w->channel, json_pack("{ss}", "program", key));
     json_t *answer = opc_channel_receive(&w->channel);
     bool allowed = json_is_true(json_object_get(answer, "build"));

@@ -63,6 +63,16 @@ static unsigned intel_sub_groups(cl_device_id id, const char *extensions)
     return found;
 }
 
+static int spirv_version(cl_device_id id)
+{
+    char versions[1024] = "";
+    query(id, CL_DEVICE_IL_VERSION_KHR, versions, sizeof versions - 1);
+    int newest = 0;
+    for (const char *at = versions; (at = strstr(at, "SPIR-V_1.")); at++)
+        newest = (int)opc_max(newest, 10 + at[strlen("SPIR-V_1.")] - '0');
+    return newest;
+}
+
 static opc_limits limits_of(cl_device_id id, const char *version, const char *extensions,
                             bool embedded)
 {
@@ -72,6 +82,8 @@ static opc_limits limits_of(cl_device_id id, const char *version, const char *ex
                                    : 0;
     opc_limits limits = {
         .gpu = QUERY(id, CL_DEVICE_TYPE, cl_device_type) & CL_DEVICE_TYPE_GPU,
+        .spirv_version = spirv_version(id),
+        .address_bits = (int)QUERY(id, CL_DEVICE_ADDRESS_BITS, cl_uint),
         .compute_units = (int)QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint),
         .memory = QUERY(id, CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong),
         .largest_buffer = QUERY(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong),

@@ -36,7 +36,7 @@ static void count_variant(variant_counts *counts, const opc_variant *variant, co
     }
     counts->cases++;
     counts->specialised += sample.variant == variant;
-    counts->unoptimised += sample.variant == variant && sample.unoptimised;
+    counts->unoptimised += sample.variant == variant && sample.builds >> OPC_UNOPTIMISED & 1;
     for (int i = 0; variant->tiles[i].size; i++)
         for (int offset = -1; offset <= 1; offset++) {
             int64_t whole = opc_tile_extent(c, variant->tiles[i].axis) - offset;
