@@ -89,6 +89,11 @@ typedef struct {
 static mover mover_of(const opc_tensor *tensor, transfer how, const void *from, void *to)
 {
     mover m = {opc_geometry_of(tensor), how, from, to, opc_types[tensor->type].size};
+    /* A matrix's row is one run, like a row of an image. */
+    if (tensor->matrices && tensor->shape.rank == 2) {
+        m.g.size[5] = m.g.size[1];
+        m.g.size[1] = 1;
+    }
     /* Rows with no halo between them are moved as one. */
     for (int axis = 4; axis >= 2 && m.g.pitch[axis] == m.g.size[5] * m.g.pitch[5]; axis--) {
         m.g.size[5] *= m.g.size[axis];

@@ -32,6 +32,19 @@ int64_t opc_plane(const opc_shape *shape)
     return count;
 }
 
+opc_tensor opc_as_rows(const opc_tensor *tensor)
+{
+    opc_tensor rows = *tensor;
+    if (tensor->matrices) {
+        int last = tensor->shape.rank - 1;
+        int64_t columns = tensor->shape.dim[last];
+        rows.shape = (opc_shape){2, {opc_elements(&tensor->shape) / columns, columns}};
+        rows.halo[last] = 0;
+        rows.halo[1] = tensor->halo[last];
+    }
+    return rows;
+}
+
 void opc_spatial_sizes(const opc_shape *shape, int64_t size[3])
 {
     for (int i = 0; i < 3; i++) {

@@ -28,12 +28,17 @@ typedef enum {
 /* How a tensor's values meet the running result. */
 typedef enum { OPC_CARRIED, OPC_ADDED, OPC_MULTIPLIED } opc_use;
 
+typedef struct opc_block_format opc_block_format;
+
 typedef struct {
     char name[12];
     opc_type type;
     opc_shape shape;
     opc_layout layout;
     int64_t halo[OPC_MAX_RANK]; /* by axis; 0 for N and C */
+    /* A stack of matrices, in the plain layout: its last axis holds its channels and its halo. */
+    bool matrices;
+    const opc_block_format *format; /* if its elements are the bytes of blocks; or NULL */
     opc_role role;
     opc_use use;
     int stream; /* tensors of one case draw on different random streams */
@@ -64,6 +69,9 @@ static inline int64_t opc_channels(const opc_shape *shape)
 
 /* The product of the spatial sizes. */
 int64_t opc_plane(const opc_shape *shape);
+
+/* A stack of matrices as one matrix of all their rows, which is N x C; any other as it is. */
+opc_tensor opc_as_rows(const opc_tensor *tensor);
 
 /* The spatial sizes of a shape of rank 3 to 5 as depth, height and width; missing ones are 1. */
 void opc_spatial_sizes(const opc_shape *shape, int64_t size[3]);
