@@ -3,6 +3,14 @@
 #include "conformance/cases/tiles.h"
 #include "ref/core/layout.h"
 
+bool opc_has_class(const opc_op *op, const opc_edge_class *edge)
+{
+    const char *const *name = opc_case_generators[op->index]->without;
+    while (name && *name && strcmp(*name, edge->name) != 0)
+        name++;
+    return !name || !*name;
+}
+
 bool opc_is_huge(const opc_case *c)
 {
     return opc_max(opc_geometry_of(&c->dst).elements, opc_geometry_of(&c->input[0]).elements) >

@@ -167,6 +167,8 @@ static bool settle(opc_draft *d, const opc_variant *variant)
 {
     char line[OPC_MAX_LINE + 1];
     opc_text text = opc_text_over(line, sizeof line);
+    if (opc_case_generators[d->op->index]->finish)
+        opc_case_generators[d->op->index]->finish(d);
     opc_text_add_case(&text, &d->c);
     return opc_case_read(line, &d->c) == OPC_OK && variant->takes(&d->c);
 }

@@ -24,6 +24,10 @@ typedef struct {
     /* Replaces a fill that would make the case weak, and gives the usual size of a result. */
     double (*result_size)(opc_draft *d);
     const opc_edge_class *classes[2];
+    /* The names of shared classes that none of its cases can be in, ended by NULL; or NULL. */
+    const char *const *without;
+    /* Optional. Writes the keys that follow from what the moves have set. */
+    opc_move finish;
     /* Only for an op with tile axes that are not its output's. Both give 0 for any other axis. */
     int64_t (*extent)(const opc_case *c, opc_tile_axis axis);
     bool (*set_extent)(opc_draft *d, opc_tile_axis axis, int64_t extent);
@@ -100,6 +104,9 @@ void opc_emit(opc_draft *d, const char *keys, ...) OPC_PRINTF(2, 3);
 
 /* The classes of every op, in classes.c. */
 extern const opc_edge_class opc_common_classes[];
+
+/* Whether the op has this class, of its own tables or the common one. */
+bool opc_has_class(const opc_op *op, const opc_edge_class *edge);
 
 /* For an op's own table, since each op has its own way of getting there. */
 bool opc_is_huge(const opc_case *c);
