@@ -116,7 +116,8 @@ static void add_tensor_step(chain *ch)
     /* One operand for all could decide every comparison the same way. */
     opc_post_scope least = which >= FIRST_EXTREME ? OPC_PER_CHANNEL : OPC_PER_TENSOR;
     opc_post_scope scope = opc_draw(d, least, OPC_PER_ELEMENT);
-    if (least == OPC_PER_CHANNEL && opc_channels(&d->c.dst.shape) < 4)
+    opc_shape dst = opc_as_rows(&d->c.dst).shape;
+    if (least == OPC_PER_CHANNEL && opc_channels(&dst) < 4)
         scope = OPC_PER_ELEMENT;
     add(d, tensor_steps[which], 0, 0)->scope = scope;
     ch->whole = which >= FIRST_COMPARISON;

@@ -65,7 +65,7 @@ static void to_spare_lanes(opc_draft *d)
 
 static bool has_halo(const opc_tensor *tensor)
 {
-    for (int axis = 2; axis < tensor->shape.rank; axis++)
+    for (int axis = 0; axis < tensor->shape.rank; axis++)
         if (tensor->halo[axis])
             return true;
     return false;

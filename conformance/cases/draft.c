@@ -134,6 +134,8 @@ static void draw_dst_type(opc_draft *d)
 
 static void draw_layouts(opc_draft *d)
 {
+    if (d->c.dst.matrices)
+        return;
     d->c.layout = OPC_PICK(d, OPC_PLAIN, OPC_PLAIN, OPC_CHANNELS_LAST, OPC_C16, OPC_N4C32);
     d->c.dst_layout = opc_one_in(d, 3) ? opc_draw(d, OPC_PLAIN, OPC_N4C32) : d->c.layout;
 }
@@ -141,6 +143,7 @@ static void draw_layouts(opc_draft *d)
 static opc_shape drawn_halo(opc_draft *d, int rank)
 {
     opc_shape halo = {1, {0}};
+    rank = d->c.dst.matrices ? 3 : rank; /* only their last axis has a halo */
     if (rank > 2 && opc_one_in(d, 4)) {
         halo.rank = rank - 2;
         for (int axis = 0; axis < halo.rank; axis++)
