@@ -36,4 +36,10 @@ typedef struct {
 opc_status opc_kernel_plan(const opc_kernel *kernel, const opc_case *c,
                            const opc_plan_options *options, opc_plan *plan);
 
+/*
+ * Generated kernels, which ocl/generator/ defines. Their variant is in no op's table. Its lines are
+ * "generated" and then choices, each a word or name=value: "generated lanes=12 early_exit seed=7".
+ */
+extern const opc_variant opc_generated_variant;
+
 #endif
