@@ -1,9 +1,12 @@
 /* A build costs thousands of launches, so each of the few goes to a different kind of case. */
 #include "conformance/cases/samples.h"
 
-/* For each variant. Smoke has time only for one build an op, and
- * an unoptimised one for two ops in seven. */
-static const int specialised[OPC_LEVELS] = {0, 6, 30}, unoptimised[OPC_LEVELS] = {0, 2, 8};
+/* The samples of each variant. Smoke has time only for one an op. */
+static const int samples[OPC_LEVELS] = {0, 6, 30};
+
+/* For each further build: of how many of a variant's first samples, in each level. */
+static const int further[OPC_BUILDS][OPC_LEVELS] = {
+    [OPC_UNOPTIMISED] = {0, 2, 8}, [OPC_BINARY] = {0, 1, 3}, [OPC_SPIRV] = {0, 1, 6}};
 
 /* Every tile divides a whole shape, which lets the compiler drop tails and align accesses. */
 static const struct {
@@ -21,14 +24,15 @@ static uint64_t turn_of(const opc_draft *d)
 }
 
 /*
- * Variants choose among 5 vector widths and 3 sub-group sizes by the case's seed. A variant's
- * samples get seeds with consecutive remainders by 15, so that a few samples meet every choice.
+ * A variant takes its vector width (one of 5) and its sub-group size (one of 3) from the remainder
+ * of the case's seed. Random seeds would need many samples to meet every pair. So the remainder by
+ * 15 counts up from one sample to the next, and the rest of the seed stays random.
  */
 static void rotate_parameters(opc_draft *d)
 {
-    enum { CHOICES = 15 };
-    uint64_t remainder = (turn_of(d) + (uint64_t)d->sample) % CHOICES;
-    d->c.seed = d->c.seed / CHOICES * CHOICES + remainder;
+    enum { PAIRS = 5 * 3 };
+    uint64_t pair = (turn_of(d) + (uint64_t)d->sample) % PAIRS;
+    d->c.seed += pair - d->c.seed % PAIRS;
 }
 
 static void steer(opc_draft *d)
@@ -62,17 +66,27 @@ static int smoke_variant(const opc_draft *d)
     return chosen;
 }
 
+/* In smoke the ops take turns at the further builds, and half of them get none. */
+static unsigned builds_of(const opc_draft *d)
+{
+    uint64_t turn = turn_of(d) % (2 * (uint64_t)(OPC_BUILDS - OPC_UNOPTIMISED));
+    unsigned builds = 0;
+    for (opc_build build = OPC_UNOPTIMISED; build < OPC_BUILDS; build++)
+        if (d->level == OPC_SMOKE ? turn == build - OPC_UNOPTIMISED
+                                  : d->sample < further[build][d->level])
+            builds |= 1u << build;
+    return builds;
+}
+
 void opc_emit_samples(opc_draft *d)
 {
     for (int i = 0; opc_variants_of(d->op)[i]; i++) {
         const opc_variant *variant = opc_variants_of(d->op)[i];
-        int count = (int)opc_max(specialised[d->level], i == smoke_variant(d));
+        int count = (int)opc_max(samples[d->level], i == smoke_variant(d));
         for (d->sample = 0; d->sample < count; d->sample++) {
-            bool twice =
-                d->level == OPC_SMOKE ? turn_of(d) % 7 < 2 : d->sample < unoptimised[d->level];
             opc_draft_start(d, "sample", variant->name, d->sample);
             if (opc_draft_random(d, variant, steer, is_worth_a_build))
-                opc_emit_draft(d, (opc_sample){variant, .unoptimised = twice});
+                opc_emit_draft(d, (opc_sample){variant, .builds = builds_of(d)});
         }
     }
 }

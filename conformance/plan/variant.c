@@ -1,7 +1,9 @@
 #include "conformance/plan/variant.h"
 
+#include <stdio.h>
+
 const char *const opc_build_names[OPC_BUILDS] = {"generic", "specialised",
-                                                 "specialised-opt-disable"};
+                                                 "specialised-opt-disable", "binary", "spirv"};
 
 const opc_tile opc_no_tiles[] = {{0}};
 
@@ -11,6 +13,19 @@ bool opc_build_find(const char *name, opc_build *build)
         if (!strcasecmp(opc_build_names[*build], name))
             return true;
     return false;
+}
+
+opc_status opc_program_set_build(opc_program *program, opc_build build, const char *first,
+                                 const char *last)
+{
+    program->form = build == OPC_BINARY  ? OPC_FROM_BINARY
+                    : build == OPC_SPIRV ? OPC_FROM_SPIRV
+                                         : OPC_FROM_SOURCE;
+    if (asprintf(&program->options, "%s%s%s", first ? first : "",
+                 build == OPC_UNOPTIMISED ? " -cl-opt-disable " : " ", last ? last : "") >= 0)
+        return OPC_OK;
+    program->options = NULL;
+    return opc_no_memory();
 }
 
 bool opc_takes_all(const opc_case *c)

@@ -2,18 +2,27 @@
 #ifndef OPC_VARIANT_H
 #define OPC_VARIANT_H
 
-#include "conformance/plan/limits.h"
+#include "conformance/plan/plan.h"
 #include "ref/core/op.h"
 
 typedef enum {
     OPC_GENERIC,     /* shapes, types, layouts and post-ops arrive as arguments */
     OPC_SPECIALISED, /* they are constants */
     OPC_UNOPTIMISED, /* specialised, with -cl-opt-disable */
+    OPC_BINARY,      /* specialised, saved as a binary and loaded again */
+    OPC_SPIRV,       /* specialised, and given to the driver as SPIR-V */
     OPC_BUILDS
 } opc_build;
 
-/* "generic", "specialised" and "specialised-opt-disable". */
 extern const char *const opc_build_names[OPC_BUILDS];
+
+/* The same names, for help and messages. */
+#define OPC_BUILD_NAMES "generic, specialised, specialised-opt-disable, binary or spirv"
+
+/* Gives a program the build's form, and its options between `first` and `last`, which may be NULL.
+ */
+opc_status opc_program_set_build(opc_program *program, opc_build build, const char *first,
+                                 const char *last);
 
 /* By its name, in any letter case. */
 bool opc_build_find(const char *name, opc_build *build);
