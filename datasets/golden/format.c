@@ -131,7 +131,11 @@ static void add_value(opc_text *text, const opc_case *c, const opc_key *key)
     case OPC_KEY_REAL: add_real(text, 0, (float)*(const double *)field); break;
     case OPC_KEY_SHAPE: add_shape(text, field); break;
     case OPC_KEY_SPATIAL:
-        add_spatial(text, field, field == &c->halo ? highest_source_rank(c) : c->dst.shape.rank);
+        if (c->dst.matrices) /* only the last axis has a halo */
+            add_shape(text, field);
+        else
+            add_spatial(text, field,
+                        field == &c->halo ? highest_source_rank(c) : c->dst.shape.rank);
         break;
     default:
         opc_text_add(text, "[");

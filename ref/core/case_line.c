@@ -77,9 +77,9 @@ static void declare_operand(opc_case *c, int position)
         step->input = c->prior;
         return;
     }
-    opc_shape shape = c->dst.shape;
+    opc_shape shape = c->dst.shape, rows = opc_as_rows(&c->dst).shape;
     if (!sum && step->scope != OPC_PER_ELEMENT)
-        shape = (opc_shape){1, {step->scope == OPC_PER_CHANNEL ? opc_channels(&shape) : 1}};
+        shape = (opc_shape){1, {step->scope == OPC_PER_CHANNEL ? opc_channels(&rows) : 1}};
     char name[16];
     snprintf(name, sizeof name, "post%d", position);
     step->input = c->inputs;
@@ -93,7 +93,9 @@ static void declare_operand(opc_case *c, int position)
 
 static opc_status set_halo(opc_tensor *tensor, const opc_shape *halo)
 {
-    for (int axis = 2; axis < tensor->shape.rank; axis++)
+    if (tensor->matrices)
+        tensor->halo[tensor->shape.rank - 1] = halo->dim[0];
+    for (int axis = 2; axis < tensor->shape.rank && !tensor->matrices; axis++)
         tensor->halo[axis] = opc_spatial(halo, tensor->shape.rank - 2, axis - 2);
     if (opc_geometry_of(tensor).elements < 0)
         return opc_fail("%s, %s with its padding, overflows the limit of 2^48 elements",

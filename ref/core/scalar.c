@@ -63,11 +63,12 @@ static opc_element as_operand(const opc_job *job, opc_element e, bool integer)
 
 static opc_element operand_of(const opc_job *job, const opc_post *step, int64_t index)
 {
-    const opc_shape *dst = &job->c->dst.shape;
     if (step->input < 0)
         return opc_exactly(0);
-    if (opc_form_of(step) == OPC_POST_TENSOR && step->scope != OPC_PER_ELEMENT)
-        index = step->scope == OPC_PER_CHANNEL ? index / opc_plane(dst) % opc_channels(dst) : 0;
+    if (opc_form_of(step) == OPC_POST_TENSOR && step->scope != OPC_PER_ELEMENT) {
+        opc_shape dst = opc_as_rows(&job->c->dst).shape;
+        index = step->scope == OPC_PER_CHANNEL ? index / opc_plane(&dst) % opc_channels(&dst) : 0;
+    }
     return as_operand(job, opc_input_element(job, step->input, index), true);
 }
 

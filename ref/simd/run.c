@@ -34,10 +34,10 @@ static bool may_be_exact(const opc_job *job)
 
 static void view_channels(opc_pass *pass)
 {
-    const opc_shape *dst = &pass->job->c->dst.shape;
-    int64_t channels = opc_channels(dst), plane = opc_plane(dst);
+    opc_shape dst = opc_as_rows(&pass->job->c->dst).shape;
+    int64_t channels = opc_channels(&dst), plane = opc_plane(&dst);
     const opc_view_axis axes[] = {
-        {dst->dim[0], 1, 0, NULL}, {channels, channels, 1, NULL}, {plane, 1, 0, NULL}};
+        {dst.dim[0], 1, 0, NULL}, {channels, channels, 1, NULL}, {plane, 1, 0, NULL}};
     opc_view_init(&pass->channels, axes, OPC_COUNT(axes), channels);
 }
 

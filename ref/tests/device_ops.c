@@ -113,7 +113,8 @@ void device_run(device *d, const solved *s, void *output)
         } else {
             x.real = simulated_kernels[c->op->index](d, s, at);
         }
-        opc_store(c->dst_type, output, i, finish(d, s, x, i, at[1]));
+        int64_t channel = at[c->dst.matrices ? c->dst.shape.rank - 1 : 1];
+        opc_store(c->dst_type, output, i, finish(d, s, x, i, channel));
     }
     opc_result_free(exact);
 }
