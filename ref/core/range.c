@@ -254,6 +254,11 @@ static opc_range apply2(opc_primitive f, opc_range x, opc_range y, const opc_mod
     }
 }
 
+static opc_range watched(opc_primitive f, opc_range x, opc_range y, const opc_model *model)
+{
+    return model->watcher ? model->watcher->watch(model->watcher, f, x, y) : y;
+}
+
 static opc_range run_code(const opc_formula *formula, const opc_range variable[OPC_VARIABLES],
                           const opc_model *model, bool away)
 {
@@ -266,11 +271,12 @@ static opc_range run_code(const opc_formula *formula, const opc_range variable[O
                 f == OPC_NUMBER ? point(opc_to_f32(formula->code[i].number)) : variable[f];
         } else if (f < OPC_ADD) {
             assert(top >= 0);
-            stack[top] = apply1(f, stack[top], model, away);
+            stack[top] = watched(f, stack[top], apply1(f, stack[top], model, away), model);
         } else {
             assert(top >= 1);
             top--;
-            stack[top] = apply2(f, stack[top], stack[top + 1], model);
+            stack[top] =
+                watched(f, stack[top], apply2(f, stack[top], stack[top + 1], model), model);
         }
     }
     return stack[0];

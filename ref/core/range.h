@@ -13,17 +13,20 @@
 
 #include "ref/core/formula.h"
 
+typedef struct opc_call_watcher opc_call_watcher;
+
 /* What a device is allowed. All false is a full-profile device with IEEE 754 arithmetic. */
 typedef struct {
-    bool flushes;         /* f32 subnormals may become zero, going in or out of arithmetic */
-    bool truncates;       /* rounds toward zero */
-    bool finite_only;     /* has no Inf or NaN */
-    bool embedded;        /* its ULP limits; and f16 subnormals may flush in a load or store */
-    bool f32_coordinates; /* linear resampling may compute its coordinates in f32 */
-    bool flushes_f16;     /* as `flushes`, but only in `half` arithmetic */
-    bool truncates_f16;   /* as `truncates`, but only there */
-    bool relaxed;         /* the limits of -cl-fast-relaxed-math: see opc_relaxed_model() */
-    bool first_rules;     /* judged as release 1.0 did, for its golden datasets */
+    bool flushes;              /* f32 subnormals may become zero, going in or out of arithmetic */
+    bool truncates;            /* rounds toward zero */
+    bool finite_only;          /* has no Inf or NaN */
+    bool embedded;             /* its ULP limits; and f16 subnormals may flush in a load or store */
+    bool f32_coordinates;      /* linear resampling may compute its coordinates in f32 */
+    bool flushes_f16;          /* as `flushes`, but only in `half` arithmetic */
+    bool truncates_f16;        /* as `truncates`, but only there */
+    bool relaxed;              /* the limits of -cl-fast-relaxed-math: see opc_relaxed_model() */
+    bool first_rules;          /* judged as release 1.0 did, for its golden datasets */
+    opc_call_watcher *watcher; /* or NULL. Only the scalar code heeds it */
 } opc_model;
 
 /* The device under -cl-fast-relaxed-math, which also promises finite values and allows flushing. */
@@ -42,6 +45,11 @@ static inline opc_model opc_profile_model(opc_profile profile)
 typedef struct {
     double lo, hi;
 } opc_range;
+
+/* Sees each primitive of a formula with its first argument `x`, and may change its result `y`. */
+struct opc_call_watcher {
+    opc_range (*watch)(opc_call_watcher *watcher, opc_primitive f, opc_range x, opc_range y);
+};
 
 #define OPC_OPEN ((opc_range){-INFINITY, INFINITY})
 

@@ -82,14 +82,13 @@ opc_status opc_result_add_bounds(opc_result *result)
     return allocate_once(result, &result->hi);
 }
 
-static opc_status start_job(const opc_result *result, const opc_inputs *inputs, opc_job *job)
+opc_status opc_job_start(const opc_result *result, const opc_inputs *inputs, opc_job *job)
 {
     *job = (opc_job){.c = &result->c, .input = inputs->data, .model = result->model, .exact = true};
     return job->c->op->prepare ? job->c->op->prepare(job) : OPC_OK;
 }
 
-/* The op's outputs, before post-ops, in the row that holds dense position `index`. */
-static opc_status compute_row(const opc_job *job, int64_t index, int64_t *first, opc_element *row)
+opc_status opc_job_row(const opc_job *job, int64_t index, int64_t *first, opc_element *row)
 {
     const opc_case *c = job->c;
     int64_t at[OPC_MAX_RANK];
@@ -105,7 +104,7 @@ static opc_status store_row(const opc_job *job, int64_t number, opc_element *row
 {
     const opc_case *c = job->c;
     int64_t step = c->row.step, index = number / step * step * c->row.length + number % step;
-    OPC_TRY(compute_row(job, index, &index, row));
+    OPC_TRY(opc_job_row(job, index, &index, row));
     for (int64_t i = 0; i < c->row.length; i++, index += step) {
         opc_answer answer = opc_scalar_answer(job, index, row[i]);
         opc_store_bits(c->dst_type, job->result->expected, index, answer.expected);
@@ -141,7 +140,7 @@ opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, cons
         memcpy(result->prior, inputs->data[c->prior], opc_bytes(&c->dst));
     }
     opc_job job;
-    opc_status status = start_job(result, inputs, &job);
+    opc_status status = opc_job_start(result, inputs, &job);
     job.result = result;
     if (opc_storage_flush(&job, c->type) || opc_storage_flush(&job, c->dst_type))
         tier = NULL;
@@ -214,14 +213,14 @@ opc_status opc_result_confirm(const opc_result *result, const opc_inputs *inputs
                               const int64_t *indices, int count, bool *agrees)
 {
     opc_job job;
-    opc_status status = start_job(result, inputs, &job);
+    opc_status status = opc_job_start(result, inputs, &job);
     opc_element *row = malloc((size_t)result->c.row.length * sizeof *row);
     if (status == OPC_OK && !row)
         status = opc_no_memory();
     *agrees = status == OPC_OK;
     for (int i = 0; i < count && *agrees; i++) {
         int64_t index = indices[i], first;
-        status = compute_row(&job, index, &first, row);
+        status = opc_job_row(&job, index, &first, row);
         *agrees =
             status == OPC_OK &&
             has_answer(result, index,

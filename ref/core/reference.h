@@ -51,6 +51,12 @@ bool opc_result_is_exact(const opc_result *result);
 /* The first element whose value or interval differs in any bit, or -1. */
 int64_t opc_result_difference(const opc_result *a, const opc_result *b);
 
+/* Readies the scalar code for single rows of a result. job->state is to be freed either way. */
+opc_status opc_job_start(const opc_result *result, const opc_inputs *inputs, opc_job *job);
+
+/* The op's outputs, before post-ops, in the row that holds dense position `index`. */
+opc_status opc_job_row(const opc_job *job, int64_t index, int64_t *first, opc_element *row);
+
 /* Recomputes some elements with the scalar code; `agrees` if the result has their bits. */
 opc_status opc_result_confirm(const opc_result *result, const opc_inputs *inputs,
                               const int64_t *indices, int count, bool *agrees);
