@@ -1,2 +1,6 @@
-libsuite_a_SOURCES += conformance/reproducer/reproducer.c conformance/reproducer/reproducer.h
-EMBEDDED_FILES += conformance/reproducer/repro.c.in
+libsuite_a_SOURCES += \
+	conformance/reproducer/host.c \
+	conformance/reproducer/reproducer.c conformance/reproducer/reproducer.h \
+	conformance/reproducer/template.c conformance/reproducer/template.h \
+	conformance/reproducer/trim.c
+EMBEDDED_FILES += conformance/reproducer/cvise.sh.in conformance/reproducer/repro.c.in

@@ -2,8 +2,24 @@
 #ifndef OPC_REPRODUCER_H
 #define OPC_REPRODUCER_H
 
+#include <jansson.h>
+
 #include "conformance/plan/kernel.h"
 
+typedef struct {
+    const opc_plan *plan;
+    const json_t *device; /* its description */
+    const opc_inputs *inputs;
+    const opc_result *result;
+} opc_reproduction;
+
+/*
+ * Writes kernel.cl, the host program repro.c, the data, the expected values and cvise.sh into a
+ * folder that exists; and for a plan with its own answer, standalone.cl.
+ */
+opc_status opc_reproducer_write(const opc_reproduction *what, const char *dir);
+
+/* SHIM */
 typedef struct {
     const opc_plan *plan;
     const opc_kernel *kernel;
@@ -11,8 +27,16 @@ typedef struct {
     const opc_inputs *inputs;
     const opc_result *result;
 } opc_reproducer;
+static inline opc_status opc_write_reproducer(const opc_reproducer *w, const char *dir)
+{
+    return opc_reproducer_write(&(opc_reproduction){w->plan, NULL, w->inputs, w->result}, dir);
+}
+/* END */
 
-/* Writes repro.c, the kernel, the data and the expected values into a folder that exists. */
-opc_status opc_write_reproducer(const opc_reproducer *what, const char *dir);
+/*
+ * Preprocesses a plan's programs with cpp, drops the declarations that no launch reaches, and lays
+ * out the rest with clang-format, if it is installed.
+ */
+opc_status opc_trim_programs(opc_plan *plan);
 
 #endif
