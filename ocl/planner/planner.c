@@ -66,7 +66,8 @@ int64_t *opc_plan_array(opc_planner *planner, const char *name, int count)
 
 void opc_tensor_fields(const opc_tensor *tensor, int64_t fields[OPC_TENSOR_FIELDS])
 {
-    opc_geometry g = opc_geometry_of(tensor);
+    opc_tensor rows = opc_as_rows(tensor);
+    opc_geometry g = opc_geometry_of(&rows);
     memcpy(fields, g.size, sizeof g.size);
     memcpy(fields + OPC_MAX_RANK, g.pitch, sizeof g.pitch);
     fields[2 * OPC_MAX_RANK] = g.origin;
