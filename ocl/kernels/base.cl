@@ -38,6 +38,15 @@
     OPEN(operands); \
     ARGS = (global const index_t *)(table + table_start)
 
+/* For an op of up to 8 sources. SOURCE(i) points at the data of one, so it needs no OPEN. */
+#define SOURCE_BUFFERS                                                                         \
+    INPUT(src0), INPUT(src1), INPUT(src2), INPUT(src3), INPUT(src4), INPUT(src5), INPUT(src6), \
+        INPUT(src7)
+#define SOURCE_OR(i, n, other) ((i) == n ? src##n + src##n##_start : other)
+#define SOURCE_OF_FOUR(i, a, b, c, d) \
+    SOURCE_OR(i, a, SOURCE_OR(i, b, SOURCE_OR(i, c, src##d + src##d##_start)))
+#define SOURCE(i) ((i) < 4 ? SOURCE_OF_FOUR(i, 0, 1, 2, 3) : SOURCE_OF_FOUR(i, 4, 5, 6, 7))
+
 #define ARGS global const index_t *args
 
 /* The fields of a tensor T, from opc_plan_tensor(). opc_geometry has the formula. */
