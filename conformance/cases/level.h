@@ -12,7 +12,6 @@ extern const char *const opc_level_names[OPC_LEVELS];
 typedef struct {
     const opc_variant *variant; /* NULL if the case is not sampled */
     unsigned builds;            /* a bit for each build after `specialised` that it also gets */
-    bool unoptimised;
     char kernel[OPC_MAX_KERNEL_LINE +
                 1]; /* unless it is empty, the only kernel to run the case on */
 } opc_sample;

@@ -219,12 +219,10 @@ static opc_status end_stage(opc_planner *planner, const opc_plan_options *option
     if (!out)
         return opc_no_memory();
     opc_write_program(out, stage, planner->build, options->files);
-    if (fclose(out) || asprintf(&program->options, "%s%s%s", stage->standard,
-                                planner->build == OPC_UNOPTIMISED ? " -cl-opt-disable " : " ",
-                                options->build_options ? options->build_options : "") < 0) {
-        program->options = NULL;
+    if (fclose(out))
         return opc_no_memory();
-    }
+    OPC_TRY(
+        opc_program_set_build(program, planner->build, stage->standard, options->build_options));
     return store_table(planner);
 }
 

@@ -16,8 +16,7 @@ static const struct argp_option options[] = {
      "Only this driver, installed or not: an .icd file or a shared library; may be repeated", 0},
     {"variant", VARIANT, "NAME", 0, "Only this kernel variant; `opcert help OP` lists them", 0},
     {"kernel-line", KERNEL_LINE, "LINE", 0, "Only this kernel, such as 'vector width=8'", 0},
-    {"build", BUILD, "BUILD", 0, "Build every case generic, specialised or specialised-opt-disable",
-     0},
+    {"build", BUILD, "BUILD", 0, "Build every case " OPC_BUILD_NAMES, 0},
     {"build-options", BUILD_OPTIONS, "TEXT", 0, "More options for the OpenCL compiler", 0},
     {"kernel-dir", KERNEL_DIR, "DIR", 0, "Kernel files that replace the built-in ones", 0},
     {"timeout", TIMEOUT, "SECONDS", 0,
@@ -89,8 +88,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case BUILD:
         if (!opc_build_find(strcasecmp(text, "specialized") ? text : "specialised", &build))
-            argp_error(state, "--build '%s' is not generic, specialised or specialised-opt-disable",
-                       text);
+            argp_error(state, "--build '%s' is not " OPC_BUILD_NAMES, text);
         o->build = (int)build;
         break;
     case BUILD_OPTIONS: o->setup.build_options = *text ? text : NULL; break;
