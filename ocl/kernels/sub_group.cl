@@ -32,6 +32,10 @@ STATIC uint shuffle_lanes(uint x, int lane, local uint *exchange)
 
 /* The device picks the size of its own sub-groups, so ours are slices of them. */
 #if defined(SUB_GROUPS_KHRONOS)
+/* OpenCL C 2.0 declares their functions only with this. In 3.0 they may be a core feature. */
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
 #define WORK_ITEM ((int)(get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id()))
 #else
 #define WORK_ITEM ((int)get_local_id(0))
