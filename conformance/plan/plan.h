@@ -86,7 +86,8 @@ struct opc_plan {
     int buffer_count, program_count, launch_count;
     const char *sub_groups; /* where they come from, or NULL */
     void *answer;           /* the right output, of a kernel that is no op's; the plan frees it */
-    char skip[200];         /* why the device cannot run it, or "" */
+    int lanes;      /* of the widest vector that a built-in function is called on; 0 for scalars */
+    char skip[200]; /* why the device cannot run it, or "" */
     opc_buffer buffer[OPC_MAX_BUFFERS];
     opc_program program[OPC_MAX_PROGRAMS];
     opc_launch launch[OPC_MAX_LAUNCHES];

@@ -34,6 +34,8 @@ static void add_constant(opc_planner *planner, opc_constant constant)
 
 void opc_plan_define(opc_planner *planner, const char *name, int64_t value)
 {
+    if (!strcmp(name, "WIDTH")) /* the vectors of base.cl, on which post-ops work */
+        planner->plan->lanes = (int)opc_max(planner->plan->lanes, value);
     add_constant(planner, (opc_constant){name, OPC_DEFINE, .value = value});
 }
 
