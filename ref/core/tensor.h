@@ -21,6 +21,7 @@ typedef enum {
     OPC_WEIGHTS,
     OPC_SIGNS, /* weights that are all +1 or -1 */
     OPC_BIAS,
+    OPC_INDICES, /* positions in a source, which the op's `shape_values` draws */
     OPC_OPERAND, /* of a post-op */
     OPC_PRIOR,   /* what the output held before */
 } opc_role;

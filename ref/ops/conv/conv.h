@@ -30,13 +30,16 @@ static inline const opc_conv_params *opc_conv_of(const opc_case *c)
         OPC_CONV_KEY(weights, OPC_KEY_SHAPE, "K x C/groups x kernel sizes", .fallback = NULL),   \
         OPC_CONV_KEY(groups, OPC_KEY_INT, "Groups that C and K are split into", .fallback = "1", \
                      .min = 1, .max = OPC_MAX_ELEMENTS),                                         \
-        OPC_CONV_KEY(stride, OPC_KEY_SPATIAL, "Distance between outputs, in inputs",             \
-                     .fallback = "1", .min = 1, .max = OPC_MAX_STEP),                            \
-        OPC_CONV_KEY(dilation, OPC_KEY_SPATIAL, "Distance between taps; 1 is dense",             \
-                     .fallback = "1", .min = 1, .max = OPC_MAX_STEP),                            \
-        OPC_CONV_KEY(pad, OPC_KEY_SPATIAL, "Padding before each spatial axis", .fallback = "0",  \
-                     .max = OPC_MAX_STEP),                                                       \
-        OPC_CONV_KEY(pad_end, OPC_KEY_SPATIAL, "Padding after each spatial axis",                \
+        OPC_CONV_WINDOW_KEYS
+
+#define OPC_CONV_WINDOW_KEYS                                                                      \
+    OPC_CONV_KEY(stride, OPC_KEY_SPATIAL, "Distance between outputs, in inputs", .fallback = "1", \
+                 .min = 1, .max = OPC_MAX_STEP),                                                  \
+        OPC_CONV_KEY(dilation, OPC_KEY_SPATIAL, "Distance between taps; 1 is dense",              \
+                     .fallback = "1", .min = 1, .max = OPC_MAX_STEP),                             \
+        OPC_CONV_KEY(pad, OPC_KEY_SPATIAL, "Padding before each spatial axis", .fallback = "0",   \
+                     .max = OPC_MAX_STEP),                                                        \
+        OPC_CONV_KEY(pad_end, OPC_KEY_SPATIAL, "Padding after each spatial axis",                 \
                      .follows = "pad", .max = OPC_MAX_STEP)
 
 /* Validates the keys above, and derives the geometry, dst.shape and terms. */
