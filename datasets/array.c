@@ -6,12 +6,13 @@
 
 static const char *type_name(int type)
 {
-    return type == OPC_F64 ? "float64" : type == OPC_S64 ? "int64" : opc_types[type].name;
+    static const char *const names[] = {"float64", "int64", "bool"};
+    return type < OPC_TYPES ? opc_types[type].name : names[type - OPC_TYPES];
 }
 
 size_t opc_array_element_size(int type)
 {
-    return type < OPC_TYPES ? opc_size_of((opc_type)type) : 8;
+    return type < OPC_TYPES ? opc_size_of((opc_type)type) : type == OPC_BOOL ? 1 : 8;
 }
 
 opc_status opc_array_check(const opc_array *array, const opc_tensor *tensor)
@@ -53,6 +54,10 @@ static opc_status narrow(int from, uint64_t stored, opc_type to, uint32_t *bits)
         return OPC_OK;
     if (from == OPC_F32 && !(stored & 0xffff)) { /* to bf16, keeping a NaN's payload */
         *bits >>= 16;
+        return OPC_OK;
+    }
+    if (from == OPC_BOOL) {
+        *bits = opc_encode(to, stored != 0);
         return OPC_OK;
     }
     if (from == OPC_S64) {

@@ -13,7 +13,7 @@
 #define OPC_MAX_HEADER (16 << 20)
 
 /* A file may hold these besides the opc_type values. */
-enum { OPC_F64 = OPC_TYPES, OPC_S64, OPC_FILE_TYPES };
+enum { OPC_F64 = OPC_TYPES, OPC_S64, OPC_BOOL, OPC_FILE_TYPES };
 
 typedef struct {
     int type;
@@ -23,7 +23,7 @@ typedef struct {
 
 size_t opc_array_element_size(int type);
 
-/* It must have the tensor's shape, and its type or a wider one that users' tools default to. */
+/* It must have the tensor's shape, and its type or one that users' tools default to. */
 opc_status opc_array_check(const opc_array *array, const opc_tensor *tensor);
 
 /* Reads a checked array from the file's position. Refuses a value that the tensor cannot hold. */

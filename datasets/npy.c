@@ -2,7 +2,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "datasets/array.h"
 
@@ -10,8 +13,8 @@
 
 /* The ml_dtypes package saves bfloat16 as two raw bytes. */
 static const char *const descrs[OPC_FILE_TYPES] = {
-    [OPC_F32] = "f4", [OPC_F16] = "f2", [OPC_BF16] = "V2", [OPC_S32] = "i4",
-    [OPC_S8] = "i1",  [OPC_U8] = "u1",  [OPC_F64] = "f8",  [OPC_S64] = "i8",
+    [OPC_F32] = "f4", [OPC_F16] = "f2", [OPC_BF16] = "V2", [OPC_S32] = "i4",  [OPC_S8] = "i1",
+    [OPC_U8] = "u1",  [OPC_F64] = "f8", [OPC_S64] = "i8",  [OPC_BOOL] = "b1",
 };
 
 /* The header is a Python literal. These move past what they accept, and the blanks before it. */
@@ -160,11 +163,11 @@ static void write_header(FILE *file, opc_type type, const opc_shape *shape)
     fprintf(file, MAGIC "%c%c%c%c%-*s\n", 1, 0, length & 0xff, length >> 8, length - 1, buffer);
 }
 
-opc_status opc_npy_write(const char *path, const opc_tensor *tensor, const void *dense)
+/* Closes the file. Returns whether all went well. */
+static bool write_file(FILE *file, const opc_tensor *tensor, const void *dense)
 {
-    FILE *file = fopen(path, "wbe");
     if (!file)
-        return opc_fail("%s: %s", path, strerror(errno));
+        return false;
     if (tensor->type == OPC_BF16) {
         write_header(file, OPC_F32, &tensor->shape);
         for (int64_t i = 0, count = opc_elements(&tensor->shape); i < count; i++)
@@ -174,5 +177,32 @@ opc_status opc_npy_write(const char *path, const opc_tensor *tensor, const void 
         fwrite(dense, 1, opc_bytes(tensor), file);
     }
     bool failed = ferror(file);
-    return fclose(file) || failed ? opc_fail("%s: %s", path, strerror(errno)) : OPC_OK;
+    return !fclose(file) && !failed;
+}
+
+/* An earlier file is replaced only once the new one is whole. A link to it stays a link. */
+static bool replace_file(const char *path, const struct stat *old, const opc_tensor *tensor,
+                         const void *dense)
+{
+    char target[PATH_MAX], temporary[PATH_MAX + 32];
+    if (old && (access(path, W_OK) || !realpath(path, target)))
+        return false;
+    path = old ? target : path;
+    snprintf(temporary, sizeof temporary, "%s.%d.part", path, getpid());
+    bool done = write_file(fopen(temporary, "wbxe"), tensor, dense) &&
+                !(old && chmod(temporary, old->st_mode & 0777)) && !rename(temporary, path);
+    int why = errno;
+    unlink(temporary);
+    errno = why;
+    return done;
+}
+
+opc_status opc_npy_write(const char *path, const opc_tensor *tensor, const void *dense)
+{
+    struct stat old;
+    bool exists = !stat(path, &old);
+    bool done = exists && !S_ISREG(old.st_mode)
+                    ? write_file(fopen(path, "wbe"), tensor, dense)
+                    : replace_file(path, exists ? &old : NULL, tensor, dense);
+    return done ? OPC_OK : opc_fail("%s: %s", path, strerror(errno));
 }

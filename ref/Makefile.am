@@ -25,6 +25,8 @@ ref_libref_la_SOURCES = \
 	ref/core/op.c \
 	ref/core/op.h \
 	ref/core/op_list.h \
+	ref/core/params.c \
+	ref/core/params.h \
 	ref/core/poison.c \
 	ref/core/poison.h \
 	ref/core/post.c \
@@ -34,6 +36,8 @@ ref_libref_la_SOURCES = \
 	ref/core/range.h \
 	ref/core/reference.c \
 	ref/core/reference.h \
+	ref/core/relaxed.c \
+	ref/core/relaxed.h \
 	ref/core/scalar.c \
 	ref/core/scalar.h \
 	ref/core/sum.c \

@@ -4,18 +4,13 @@
 
 #include "datasets/golden.h"
 #include "datasets/safetensors.h"
+#include "ref/core/params.h"
 
 #define OPC_GOLDEN_FORMAT 1
 #define OPC_MANIFEST "manifest.json"
 #define OPC_UNFINISHED_MANIFEST "manifest.json.part"
 #define OPC_MAX_MANIFEST (256 << 20)
 #define OPC_CASE_SUFFIX ".safetensors"
-
-/* Holds the `params` of any case. */
-#define OPC_PARAMS_ROOM 16384
-
-/* The manifest's `params`: a JSON object on one line. */
-void opc_text_add_params(opc_text *text, const opc_case *c);
 
 /* The input that is also stored as bits, or -1; and the tensor of those bits. */
 int opc_golden_signs(const opc_case *c, opc_tensor *packed);

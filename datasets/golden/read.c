@@ -46,7 +46,7 @@ static opc_status open_member(const char *dir, const char *name, const char *suf
     return status;
 }
 
-static opc_status check_manifest(const json_t *manifest, opc_profile *profile)
+static opc_status check_manifest(const json_t *manifest, opc_judging *judging)
 {
     double format = json_number_value(json_object_get(manifest, "format"));
     if (format > OPC_GOLDEN_FORMAT)
@@ -58,16 +58,24 @@ static opc_status check_manifest(const json_t *manifest, opc_profile *profile)
                         OPC_GOLDEN_FORMAT);
     if (!json_array_size(json_object_get(manifest, "cases")))
         return opc_fail("damaged: \"cases\" is not a list with at least one case");
+    const json_t *named = json_object_get(manifest, "rules");
+    double rules = named ? json_number_value(named) : 1;
+    if (rules > OPC_RULES)
+        return opc_fail("rules %g are newer than rules %d, which this opcert knows; it needs a "
+                        "newer opcert",
+                        rules, OPC_RULES);
+    if (rules < 1 || rules != rint(rules))
+        return opc_fail("damaged: \"rules\" is not a whole number from 1 to %d", OPC_RULES);
     const char *name = json_string_value(json_object_get(manifest, "profile"));
     for (int i = 0; name && opc_profile_names[i]; i++)
         if (!strcmp(name, opc_profile_names[i])) {
-            *profile = (opc_profile)i;
+            *judging = (opc_judging){(opc_profile)i, (int)rules};
             return OPC_OK;
         }
-    return opc_fail("damaged: \"profile\" is neither \"portable\" nor \"strict\"");
+    return opc_fail("damaged: \"profile\" is not \"portable\", \"strict\" or \"relaxed\"");
 }
 
-static opc_status parse_manifest(const char *dir, json_t **manifest, opc_profile *profile)
+static opc_status parse_manifest(const char *dir, json_t **manifest, opc_judging *judging)
 {
     FILE *file;
     OPC_TRY(open_member(dir, OPC_MANIFEST, "", OPC_MAX_MANIFEST, &file));
@@ -80,16 +88,16 @@ static opc_status parse_manifest(const char *dir, json_t **manifest, opc_profile
                             ? "truncated"
                             : "not valid JSON",
                         error.line, error.text);
-    return check_manifest(*manifest, profile);
+    return check_manifest(*manifest, judging);
 }
 
 /* The caller releases `manifest`, even after a failure. */
-static opc_status load_manifest(const char *dir, json_t **manifest, opc_profile *profile)
+static opc_status load_manifest(const char *dir, json_t **manifest, opc_judging *judging)
 {
     char path[PATH_MAX + 1];
     snprintf(path, sizeof path, "%s/" OPC_UNFINISHED_MANIFEST, dir);
     *manifest = NULL;
-    opc_status status = parse_manifest(dir, manifest, profile);
+    opc_status status = parse_manifest(dir, manifest, judging);
     if (status != OPC_OK && !access(path, F_OK))
         opc_set_error("%s; the dataset is incomplete, since writing it was interrupted or is still "
                       "going on",
@@ -172,31 +180,32 @@ static opc_status pass_on(const char *dir, const json_t *entries, opc_case_visit
 opc_status opc_golden_cases(const char *dir, opc_case_visitor visit, void *context)
 {
     json_t *manifest;
-    opc_profile profile;
-    opc_status status = load_manifest(dir, &manifest, &profile);
+    opc_judging judging;
+    opc_status status = load_manifest(dir, &manifest, &judging);
     if (status == OPC_OK)
         status = pass_on(dir, json_object_get(manifest, "cases"), visit, context);
     json_decref(manifest);
     return status;
 }
 
-opc_status opc_golden_profile(const char *dir, opc_profile *profile)
+opc_status opc_golden_judging(const char *dir, opc_judging *judging)
 {
     json_t *manifest;
-    opc_status status = load_manifest(dir, &manifest, profile);
+    opc_status status = load_manifest(dir, &manifest, judging);
     json_decref(manifest);
     return status;
 }
 
 /* Sets `foreign` to the first input that does not hold the case's own values, or to -1. */
-static opc_status find_foreign(const opc_case *c, const opc_inputs *inputs, int *foreign)
+static opc_status find_foreign(const opc_case *c, const opc_model *model, const opc_inputs *inputs,
+                               int *foreign)
 {
     *foreign = -1;
     for (int i = 0; i < c->inputs && *foreign < 0; i++) {
         void *own = opc_alloc(opc_bytes(&c->input[i]));
         if (!own)
             return opc_no_memory();
-        opc_fill_input(c, i, own);
+        opc_fill_for(c, i, model, own);
         if (memcmp(own, inputs->data[i], opc_bytes(&c->input[i])) != 0)
             *foreign = i;
         free(own);
@@ -211,7 +220,8 @@ typedef struct {
     opc_result *result;
 } stored_case;
 
-static opc_status load_inputs(const char *dir, const opc_case *c, stored_case *s)
+static opc_status load_inputs(const char *dir, const opc_case *c, const opc_model *model,
+                              stored_case *s)
 {
     *s = (stored_case){0};
     OPC_TRY(open_case(dir, c, &s->reader));
@@ -222,20 +232,21 @@ static opc_status load_inputs(const char *dir, const opc_case *c, stored_case *s
     }
     opc_inputs checked; /* borrows all, so there is nothing to release */
     OPC_TRY(opc_inputs_make(c, s->inputs.data, &checked));
-    OPC_TRY(find_foreign(c, &s->inputs, &s->foreign));
+    OPC_TRY(find_foreign(c, model, &s->inputs, &s->foreign));
     s->inputs.generated = s->foreign < 0;
     return OPC_OK;
 }
 
-static opc_status load_all(const char *dir, const opc_case *c, opc_profile profile, stored_case *s)
+static opc_status load_all(const char *dir, const opc_case *c, opc_judging judging, stored_case *s)
 {
-    OPC_TRY(load_inputs(dir, c, s));
-    opc_model model = opc_profile_model(profile);
+    opc_model model = opc_judging_model(judging);
+    OPC_TRY(load_inputs(dir, c, &model, s));
     if (!(s->result = opc_result_new(c, &model, s->inputs.generated)))
         return opc_no_memory();
     if (c->prior >= 0)
         OPC_TRY(
             opc_safetensors_read(&s->reader, c->input[c->prior].name, &c->dst, &s->result->prior));
+    OPC_TRY(opc_result_find_flushed(s->result, &s->inputs, opc_best_tier()));
     OPC_TRY(opc_safetensors_read(&s->reader, "expected", &c->dst, &s->result->expected));
     if (!opc_safetensors_has(&s->reader, "lo") && !opc_safetensors_has(&s->reader, "hi"))
         return OPC_OK;
@@ -254,7 +265,7 @@ static opc_status release(const char *dir, const opc_case *c, stored_case *s, op
 opc_status opc_golden_inputs(const char *dir, const opc_case *c, opc_inputs *inputs)
 {
     stored_case s;
-    opc_status status = load_inputs(dir, c, &s);
+    opc_status status = load_inputs(dir, c, &(opc_model){0}, &s);
     *inputs = (opc_inputs){0};
     if (status == OPC_OK) {
         *inputs = s.inputs;
@@ -263,11 +274,11 @@ opc_status opc_golden_inputs(const char *dir, const opc_case *c, opc_inputs *inp
     return release(dir, c, &s, status);
 }
 
-opc_status opc_golden_result(const char *dir, const opc_case *c, opc_profile profile,
+opc_status opc_golden_result(const char *dir, const opc_case *c, opc_judging judging,
                              opc_result **out)
 {
     stored_case s;
-    opc_status status = load_all(dir, c, profile, &s);
+    opc_status status = load_all(dir, c, judging, &s);
     *out = NULL;
     if (status == OPC_OK) {
         *out = s.result;
@@ -330,12 +341,13 @@ static opc_status verify_loaded(const opc_case *c, const stored_case *s, const o
     return index < 0 ? OPC_OK : OPC_WRONG;
 }
 
-opc_status opc_golden_verify(const char *dir, const opc_case *c, opc_profile profile,
-                             const opc_tier *tier)
+opc_status opc_golden_verify(const char *dir, const opc_case *c, opc_judging judging,
+                             const opc_tier *tier, bool *weak)
 {
     stored_case s;
-    opc_status status = load_all(dir, c, profile, &s);
+    opc_status status = load_all(dir, c, judging, &s);
     if (status == OPC_OK)
         status = verify_loaded(c, &s, tier);
+    *weak = status == OPC_OK && opc_result_is_weak(s.result);
     return release(dir, c, &s, status);
 }

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "datasets/golden/format.h"
+#include "ref/core/judge.h"
 #include "ref/core/layout.h"
 
 #define MAX_TENSORS (OPC_MAX_INPUTS + 4)
 #define ENTRY_ROOM (OPC_PARAMS_ROOM + OPC_MAX_LINE + 512)
-#define MANIFEST_START "{\n  \"format\": %d,\n  \"profile\": \"%s\",\n  \"cases\": ["
 #define MANIFEST_END "\n  ]\n}\n"
 
 struct opc_golden_writer {
@@ -46,7 +46,17 @@ static void list_tensors(tensor_list *list, const opc_case *c, const opc_inputs 
     list->count = (int)(next - list->item);
 }
 
-static void add_entry(opc_text *text, const opc_case *c, const char *sha256)
+/* Under rules 1 a manifest has the bytes that release 1.0 wrote. */
+static void add_start(opc_text *text, opc_judging judging)
+{
+    opc_text_add(text, "{\n  \"format\": %d,\n", OPC_GOLDEN_FORMAT);
+    if (judging.rules > 1)
+        opc_text_add(text, "  \"rules\": %d,\n", judging.rules);
+    opc_text_add(text, "  \"profile\": \"%s\",\n  \"cases\": [",
+                 opc_profile_names[judging.profile]);
+}
+
+static void add_entry(opc_text *text, const opc_case *c, const char *sha256, bool weak)
 {
     opc_text_add(text,
                  "\n    {\n      \"id\": \"%s\",\n      \"case\": \"%s\",\n"
@@ -54,7 +64,7 @@ static void add_entry(opc_text *text, const opc_case *c, const char *sha256)
                  "      \"params\": ",
                  c->id, c->line, c->id, OPC_SHA256_HEX, sha256);
     opc_text_add_params(text, c);
-    opc_text_add(text, "\n    }");
+    opc_text_add(text, "%s\n    }", weak ? ",\n      \"weak\": true" : "");
 }
 
 opc_status opc_golden_measure(void *size, const opc_case *c)
@@ -62,12 +72,10 @@ opc_status opc_golden_measure(void *size, const opc_case *c)
     opc_golden_size *total = size;
     char buffer[ENTRY_ROOM];
     opc_text entry = opc_text_over(buffer, sizeof buffer);
-    if (total->manifest > 0)
-        opc_text_add(&entry, ",");
-    else
-        opc_text_add(&entry, MANIFEST_START MANIFEST_END, OPC_GOLDEN_FORMAT,
-                     opc_profile_names[OPC_PORTABLE]);
-    add_entry(&entry, c, "");
+    if (total->manifest == 0)
+        add_start(&entry, (opc_judging){OPC_PORTABLE, OPC_RULES});
+    opc_text_add(&entry, total->manifest > 0 ? "," : MANIFEST_END);
+    add_entry(&entry, c, "", true);
     tensor_list list;
     list_tensors(&list, c, &(opc_inputs){0}, NULL, NULL);
     total->manifest += (double)entry.length;
@@ -142,24 +150,27 @@ static opc_status close_file(const opc_golden_writer *w, const char *name, FILE 
     return fclose(file) || failed ? system_error(w, name) : OPC_OK;
 }
 
-static opc_status start(opc_golden_writer *w, opc_profile profile)
+static opc_status start(opc_golden_writer *w, opc_judging judging)
 {
     if ((mkdir(w->dir, 0777) && errno != EEXIST) || !(w->folder = opendir(w->dir)))
         return opc_fail("%s: %s", w->dir, strerror(errno));
     OPC_TRY(claim_folder(w));
     OPC_TRY(create_file(w, OPC_UNFINISHED_MANIFEST, &w->manifest));
-    fprintf(w->manifest, MANIFEST_START, OPC_GOLDEN_FORMAT, opc_profile_names[profile]);
+    char buffer[128];
+    opc_text text = opc_text_over(buffer, sizeof buffer);
+    add_start(&text, judging);
+    fputs(buffer, w->manifest);
     return OPC_OK;
 }
 
-opc_status opc_golden_create(const char *dir, opc_profile profile, const opc_tier *tier,
+opc_status opc_golden_create(const char *dir, opc_judging judging, const opc_tier *tier,
                              opc_golden_writer **out)
 {
     opc_golden_writer *w = *out = malloc(sizeof *w);
     if (!w)
         return opc_no_memory();
-    *w = (opc_golden_writer){.dir = dir, .model = opc_profile_model(profile), .tier = tier};
-    opc_status status = start(w, profile);
+    *w = (opc_golden_writer){.dir = dir, .model = opc_judging_model(judging), .tier = tier};
+    opc_status status = start(w, judging);
     if (status != OPC_OK) {
         opc_golden_writer_free(w);
         *out = NULL;
@@ -167,7 +178,7 @@ opc_status opc_golden_create(const char *dir, opc_profile profile, const opc_tie
     return status;
 }
 
-static opc_status store(opc_golden_writer *w, const opc_case *c, const tensor_list *list)
+static opc_status store(opc_golden_writer *w, const opc_case *c, const tensor_list *list, bool weak)
 {
     char name[64], sha256[OPC_SHA256_HEX + 1], buffer[ENTRY_ROOM];
     snprintf(name, sizeof name, "%s" OPC_CASE_SUFFIX, c->id);
@@ -178,14 +189,15 @@ static opc_status store(opc_golden_writer *w, const opc_case *c, const tensor_li
 
     opc_text entry = opc_text_over(buffer, sizeof buffer);
     opc_text_add(&entry, "%s", w->cases++ ? "," : "");
-    add_entry(&entry, c, sha256);
+    add_entry(&entry, c, sha256, weak && !w->model.first_rules);
     return fputs(buffer, w->manifest) < 0 ? system_error(w, OPC_UNFINISHED_MANIFEST) : OPC_OK;
 }
 
 static opc_status store_computed(opc_golden_writer *w, const opc_inputs *inputs,
-                                 const opc_result *result)
+                                 const opc_result *result, bool *weak)
 {
     const opc_case *c = &result->c;
+    *weak = opc_result_is_weak(result);
     tensor_list list;
     uint8_t *bits = NULL;
     int signs = opc_golden_signs(c, &list.packed);
@@ -197,19 +209,19 @@ static opc_status store_computed(opc_golden_writer *w, const opc_inputs *inputs,
     list_tensors(&list, c, inputs, bits, result);
     if (opc_result_is_exact(result))
         list.count -= 2;
-    opc_status status = store(w, c, &list);
+    opc_status status = store(w, c, &list, *weak);
     free(bits);
     return status;
 }
 
-opc_status opc_golden_add(opc_golden_writer *writer, const opc_case *c)
+opc_status opc_golden_add(opc_golden_writer *writer, const opc_case *c, bool *weak)
 {
     opc_inputs inputs;
     opc_result *result;
-    OPC_TRY(opc_inputs_make(c, NULL, &inputs));
+    OPC_TRY(opc_inputs_make_for(c, NULL, &writer->model, &inputs));
     opc_status status = opc_compute(c, &inputs, &writer->model, writer->tier, &result);
     if (status == OPC_OK)
-        status = store_computed(writer, &inputs, result);
+        status = store_computed(writer, &inputs, result, weak);
     opc_result_free(result);
     opc_inputs_release(&inputs);
     return status;

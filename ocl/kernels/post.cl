@@ -20,6 +20,17 @@ STATIC floatv one_if(intv comparison)
     return CONVERT(float, TRUTH(comparison));
 }
 
+/* With nan=propagate, a NaN wins. Every minimum and maximum of floats goes through these. */
+STATIC floatv least_of(ARGS, floatv x, floatv y)
+{
+    return NAN_WINS ? select(fmin(x, y), x + y, isunordered(x, y)) : fmin(x, y);
+}
+
+STATIC floatv most_of(ARGS, floatv x, floatv y)
+{
+    return NAN_WINS ? select(fmax(x, y), x + y, isunordered(x, y)) : fmax(x, y);
+}
+
 #if TRANSCENDENTAL
 /* The steps that are built on exp share one call, since each costs the compiler dearly. */
 STATIC floatv apply_exponential(int kind, floatv x, float a)
@@ -71,9 +82,9 @@ STATIC floatv narrow_floats(ARGS, floatv x)
 STATIC floatv apply_step(ARGS, int kind, floatv x, floatv t, float a, float b)
 {
     switch (kind) {
-    case STEP_RELU: return fmax(x, 0.0f);
+    case STEP_RELU: return most_of(args, x, 0.0f);
     case STEP_LEAKY_RELU: return x > 0.0f ? x : a * x;
-    case STEP_CLAMP: return fmin(fmax(x, a), b);
+    case STEP_CLAMP: return least_of(args, most_of(args, x, a), b);
     case STEP_SCALE: return a * x;
     case STEP_LINEAR: return a * x + b;
     case STEP_ABS: return fabs(x);
@@ -81,14 +92,14 @@ STATIC floatv apply_step(ARGS, int kind, floatv x, floatv t, float a, float b)
     case STEP_SQRT: return sqrt(x);
     case STEP_NOT: return one_if(x == 0.0f);
     case STEP_ROUND: return ROUND_AWAY ? round(x) : rint(x);
-    case STEP_HARDSIGMOID: return fmin(fmax((x + 3.0f) / 6.0f, 0.0f), 1.0f);
+    case STEP_HARDSIGMOID: return least_of(args, most_of(args, (x + 3.0f) / 6.0f, 0.0f), 1.0f);
     case STEP_HARDSWISH: return x * fmin(fmax(x + 3.0f, 0.0f), 6.0f) / 6.0f;
     case STEP_ADD: return x + t;
     case STEP_SUB: return x - t;
     case STEP_MUL: return x * t;
     case STEP_DIV: return x / t;
-    case STEP_MIN: return fmin(x, t);
-    case STEP_MAX: return fmax(x, t);
+    case STEP_MIN: return least_of(args, x, t);
+    case STEP_MAX: return most_of(args, x, t);
     case STEP_EQ: return one_if(x == t);
     case STEP_NE: return one_if(x != t);
     case STEP_LT: return one_if(x < t);

@@ -71,6 +71,7 @@ void opc_plan_post(opc_planner *planner)
     opc_plan_arg(planner, "STEP_COUNT", c->post.count + narrows);
     opc_plan_arg(planner, "INTEGER_RESULT", c->integer);
     opc_plan_arg(planner, "ROUND_AWAY", c->round == OPC_AWAY);
+    opc_plan_arg(planner, "NAN_WINS", c->nan == OPC_NAN_PROPAGATE);
     opc_plan_arg(planner, "WRAPS", c->overflow == OPC_WRAP);
     opc_plan_define(planner, "TRANSCENDENTAL", opc_chain_is_transcendental(&c->post));
     opc_plan_arg(planner, "DST_TYPE", c->dst_type);

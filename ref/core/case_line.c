@@ -7,13 +7,37 @@
 
 #define BLANKS " \t\r\n"
 
-static opc_status parse_value(opc_case *c, const opc_key *key, const char *value)
+static opc_status parse_copy(opc_case *c, const opc_key *key, const char *value)
 {
     char scratch[OPC_MAX_LINE + 1];
     memcpy(scratch, value, strlen(value) + 1);
-    if (opc_key_parse(key, scratch, (char *)c + key->offset) != OPC_OK)
-        return opc_fail("%s=%.200s: %s", key->name, value, opc_error());
-    return OPC_OK;
+    return opc_key_parse(key, scratch, (char *)c + key->offset);
+}
+
+/* What a list as Python writes it, such as [1,3,224,224] or (3,), is in a case line. */
+static void respell(const opc_key *key, const char *value, char *out)
+{
+    bool lists = key->kind == OPC_KEY_SHAPES || key->kind == OPC_KEY_SPATIALS;
+    for (bool inside = false; *value; value++) {
+        bool joins_sizes = *value == ',' && key->kind != OPC_KEY_NUMBERS && (inside || !lists);
+        if (strchr("[()]", *value))
+            inside = strchr("[(", *value);
+        else if (*value != ',' || !strchr("])", value[1]))
+            *out++ = (char)(joins_sizes || *value == '*' ? 'x' : *value);
+    }
+    *out = '\0';
+}
+
+static opc_status parse_value(opc_case *c, const opc_key *key, const char *value)
+{
+    if (parse_copy(c, key, value) == OPC_OK)
+        return OPC_OK;
+    char why[512], meant[OPC_MAX_LINE + 1];
+    snprintf(why, sizeof why, "%s=%.200s: %.250s", key->name, value, opc_error());
+    respell(key, value, meant);
+    if (parse_copy(c, key, meant) == OPC_OK)
+        return opc_fail("%s; write %s=%.200s", why, key->name, meant);
+    return opc_fail("%s", why);
 }
 
 static int key_position(const opc_key *const *keys, int count, const char *name)
@@ -198,14 +222,24 @@ void opc_text_add_case(opc_text *text, const opc_case *c)
     }
 }
 
+/* In lower case. A list in brackets stays one word, so that its error can say what to write. */
+static void copy_words(const char *line, char *words)
+{
+    for (bool inside = false; *line; line++) {
+        inside = strchr("[(", *line) || (inside && !strchr("])", *line));
+        if (!inside || *line != ' ')
+            *words++ = (char)(*line >= 'A' && *line <= 'Z' ? *line - 'A' + 'a' : *line);
+    }
+    *words = '\0';
+}
+
 opc_status opc_case_read(const char *line, opc_case *c)
 {
+    OPC_DEFAULT_FLOATS;
     char words[OPC_MAX_LINE + 1];
-    size_t length = strnlen(line, sizeof words);
-    if (length > OPC_MAX_LINE)
+    if (strnlen(line, sizeof words) > OPC_MAX_LINE)
         return opc_fail("the case line is past the limit of %d bytes (4 KiB)", OPC_MAX_LINE);
-    for (size_t i = 0; i <= length; i++)
-        words[i] = (char)(line[i] >= 'A' && line[i] <= 'Z' ? line[i] - 'A' + 'a' : line[i]);
+    copy_words(line, words);
 
     char *rest;
     const char *name = strtok_r(words, BLANKS, &rest);

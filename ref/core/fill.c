@@ -387,9 +387,11 @@ void opc_fill_plainly(const opc_case *c, int input, void *dense)
     bool quick =
         f.kind == OPC_UNIFORM && (tensor->role == OPC_SOURCE || tensor->role == OPC_WEIGHTS);
     int64_t count = opc_elements(&tensor->shape);
-#pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
-    for (int64_t begin = 0; begin < count; begin += CHUNK)
+#pragma omp parallel for schedule(static) if (opc_use_threads((double)count))
+    for (int64_t begin = 0; begin < count; begin += CHUNK) {
+        OPC_DEFAULT_FLOATS;
         (quick ? fill_uniform : fill_any)(&f, dense, begin, opc_min(begin + CHUNK, count));
+    }
     if (input == c->sparse.input && f.kind == OPC_SPARSE)
         place_sparse(&f, dense);
     if (input == c->sparse.input && f.kind == OPC_EXACT && (double)c->terms > exact_limit(c) &&
@@ -399,7 +401,19 @@ void opc_fill_plainly(const opc_case *c, int input, void *dense)
 
 void opc_fill_input(const opc_case *c, int input, void *dense)
 {
+    OPC_DEFAULT_FLOATS;
     opc_fill_plainly(c, input, dense);
     if (c->op->shape_values)
         c->op->shape_values(c, input, dense);
+}
+
+void opc_fill_for(const opc_case *c, int input, const opc_model *model, void *dense)
+{
+    opc_fill_input(c, input, dense);
+    if (!model->relaxed || input != c->mask)
+        return;
+    const opc_tensor *mask = &c->input[input];
+    for (int64_t i = 0, count = opc_elements(&mask->shape); i < count; i++)
+        if (opc_load(mask->type, dense, i) == -INFINITY)
+            opc_store(mask->type, dense, i, opc_types[OPC_F16].min);
 }

@@ -120,6 +120,8 @@ void opc_formula_compile(const char *text, opc_formula *formula)
         bool multiplies = primitive == OPC_MUL || primitive == OPC_SQR;
         formula->adds |= adds;
         formula->multiplies |= multiplies;
+        formula->selects |= primitive == OPC_MIN || primitive == OPC_MAX;
+        formula->operations += opc_primitives[primitive].full_ulps > 0 || adds || multiplies;
         roundings += opc_primitives[primitive].full_ulps > 0 ? 2 : adds || multiplies;
     }
     formula->exact = roundings <= 1;

@@ -73,6 +73,8 @@ typedef struct {
     bool negative_only; /* written "x > 0 ? x : ...": the code is the part after the colon */
     bool exact;         /* at most one rounding, and a correct one: f32 and f64 agree */
     bool adds, multiplies;
+    bool selects;   /* it takes a minimum or a maximum */
+    int operations; /* that may round */
 } opc_formula;
 
 /* The text comes from our own tables, so it is trusted to be well formed. */

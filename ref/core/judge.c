@@ -27,13 +27,18 @@ INLINE bool is_open(opc_type type, double lo, double hi)
     return lo == -INFINITY && hi == INFINITY;
 }
 
-/* For an interval that is not open. Zeros of both signs are equal, unless the case only copies. */
-INLINE bool is_inside(double actual, double expected, double lo, double hi, bool only_copies)
+/* For an interval that is not open. Zeros of both signs are equal without `signed_zeros`. */
+INLINE bool is_inside(double actual, double expected, double lo, double hi, bool signed_zeros)
 {
     if (actual >= lo && actual <= hi)
-        return !(only_copies && actual == 0 && expected == 0 &&
+        return !(signed_zeros && actual == 0 && expected == 0 &&
                  !signbit(actual) != !signbit(expected));
     return isnan(expected) && isnan(actual);
+}
+
+INLINE bool is_flushed(const opc_result *result, int64_t index)
+{
+    return result->flushed && result->flushed[index];
 }
 
 bool opc_accepts(const opc_result *result, int64_t index, uint32_t bits)
@@ -43,7 +48,7 @@ bool opc_accepts(const opc_result *result, int64_t index, uint32_t bits)
     double hi = opc_load(type, opc_result_hi(result), index);
     return is_open(type, lo, hi) ||
            is_inside(opc_decode(type, bits), opc_load(type, result->expected, index), lo, hi,
-                     opc_case_only_copies(&result->c));
+                     opc_result_keeps_signs(result) && !is_flushed(result, index));
 }
 
 typedef struct {
@@ -55,7 +60,7 @@ INLINE tally tally_as(opc_type type, const opc_result *result, const void *actua
                       int64_t end, tally t)
 {
     const void *los = opc_result_lo(result), *his = opc_result_hi(result);
-    bool only_copies = opc_case_only_copies(&result->c);
+    bool keeps_signs = opc_result_keeps_signs(result);
     for (int64_t i = begin; i < end; i++) {
         uint32_t got = opc_load_bits(type, actual, i);
         uint32_t wanted = opc_load_bits(type, result->expected, i);
@@ -65,7 +70,7 @@ INLINE tally tally_as(opc_type type, const opc_result *result, const void *actua
             t.open++;
             continue;
         }
-        t.wrong += !is_inside(a, e, lo, hi, only_copies);
+        t.wrong += !is_inside(a, e, lo, hi, keeps_signs && !is_flushed(result, i));
         if (isunordered(a, e))
             continue;
         t.max_ulp = opc_max(t.max_ulp, llabs(opc_ordinal(type, got) - opc_ordinal(type, wanted)));
@@ -146,7 +151,7 @@ double opc_aggregate_limit(const opc_result *result)
     int64_t count = opc_elements(&c->dst.shape);
     if (!result->generated || c->fill != OPC_UNIFORM || c->post.count || count < 1000 ||
         !c->op->sums_products || c->integer || c->dst_type != OPC_F32 || !result->lo ||
-        result->model.truncates || c->terms < 2)
+        result->model.truncates || c->terms < 2 || c->accumulate || c->precision)
         return 0;
     double units_per_side = opc_gamma((double)c->terms, &result->model) / 0x1p-24;
     return 1.6 * (double)c->terms * (double)count / (units_per_side * units_per_side);
@@ -177,11 +182,13 @@ static void judge_aggregate(const opc_result *result, const float *actual, opc_v
 void opc_judge_dense(const opc_result *result, const void *actual, opc_verdict *verdict)
 {
     enum { CHUNK = 8192 };
+    OPC_DEFAULT_FLOATS;
     int64_t count = opc_elements(&result->c.dst.shape);
     int64_t wrong = 0, open = 0, max_ulp = 0;
     double budget = 0;
-#pragma omp parallel for reduction(+ : wrong, open) reduction(max : max_ulp, budget) if (count > OPC_THREAD_WORK)
+#pragma omp parallel for reduction(+ : wrong, open) reduction(max : max_ulp, budget) if (opc_use_threads((double)count))
     for (int64_t begin = 0; begin < count; begin += CHUNK) {
+        OPC_DEFAULT_FLOATS;
         tally t = tally_range(result, actual, begin, opc_min(begin + CHUNK, count));
         wrong += t.wrong;
         open += t.open;
@@ -277,16 +284,28 @@ void opc_text_add_verdict(opc_text *text, const opc_result *result, const opc_ve
         add_wrong_element(text, result, verdict->index[i], verdict->actual[i]);
 }
 
+/* A step or two of the output's type is only its rounding, however coarse the type. */
+static bool is_wide(const opc_result *result, int64_t index)
+{
+    opc_type type = result->c.dst_type;
+    uint32_t lo = opc_load_bits(type, opc_result_lo(result), index);
+    uint32_t hi = opc_load_bits(type, opc_result_hi(result), index);
+    double half_width = (opc_decode(type, hi) - opc_decode(type, lo)) / 2;
+    return is_open(type, opc_decode(type, lo), opc_decode(type, hi)) ||
+           (opc_ordinal(type, hi) - opc_ordinal(type, lo) > 2 &&
+            half_width > OPC_WIDE_SHARE * fabs(opc_load(type, result->expected, index)));
+}
+
 bool opc_result_is_weak(const opc_result *result)
 {
+    OPC_DEFAULT_FLOATS;
     opc_type type = result->c.dst_type;
     int64_t count = opc_elements(&result->c.dst.shape);
     int64_t telling = 0;
     for (int64_t i = 0; i < count && 10 * telling <= count; i++) {
         double value = opc_load(type, result->expected, i);
-        telling += value != 0 && value > opc_types[type].min && value < opc_types[type].max &&
-                   !is_open(type, opc_load(type, opc_result_lo(result), i),
-                            opc_load(type, opc_result_hi(result), i));
+        bool ordinary = value != 0 && value > opc_types[type].min && value < opc_types[type].max;
+        telling += (ordinary || count < 16) && !is_wide(result, i);
     }
-    return count >= 16 && 10 * telling <= count;
+    return 10 * telling <= count;
 }

@@ -64,10 +64,17 @@ void opc_verdict_add(opc_verdict *verdict, opc_fault fault, const char *format, 
 void opc_text_add_verdict(opc_text *text, const opc_result *result, const opc_verdict *verdict);
 void opc_text_add_element(opc_text *text, opc_type type, uint32_t bits);
 
+/* An interval that reaches further than this share of its value could hide factors cut to TF32. */
+#define OPC_WIDE_SHARE 0x1p-10
+
 /*
- * Whether nine in ten outputs are zero, saturated, NaN or unconstrained, so that passing proves
- * little. A case of under 16 outputs is never weak.
+ * Whether nine in ten outputs have wide or open intervals, or are zero, saturated or NaN, so that
+ * passing proves little. Among fewer than 16 outputs those values are chance, and do not count.
  */
 bool opc_result_is_weak(const opc_result *result);
+
+/* What every command says of weak cases. */
+#define OPC_WEAK_MEANING "outputs mostly zero, saturated, open or in wide intervals"
+#define OPC_WEAK_HINT "--twins adds cases that are sharp where these are not"
 
 #endif

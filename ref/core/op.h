@@ -32,6 +32,7 @@ typedef struct {
      */
     bool exact;
     bool ends_in_product; /* set by `prepare`: a following addition may fuse with it */
+    bool scalar_only;     /* set by `prepare`, for a rare setting that its SIMD code lacks */
     opc_result *result;
 } opc_job;
 

@@ -21,11 +21,13 @@ uint32_t opc_initial_bits(const opc_result *result, int64_t index)
     uint32_t complement = repeated(type, ~opc_output_poison(type));
     if (!opc_accepts(result, index, complement))
         return complement;
-    /* An interval that holds both, and is not open, lacks NaN or an end of its integer type. */
-    if (!opc_is_integer(type))
+    /* An interval that holds both, and is not open, lacks NaN or an end of its type. */
+    bool integer = opc_is_integer(type);
+    if (!integer && !opc_accepts(result, index, opc_encode(type, NAN)))
         return opc_encode(type, NAN);
-    uint32_t least = opc_encode(type, opc_types[type].min);
-    return opc_accepts(result, index, least) ? opc_encode(type, opc_types[type].max) : least;
+    uint32_t least = opc_encode(type, integer ? opc_types[type].min : -INFINITY);
+    uint32_t most = opc_encode(type, integer ? opc_types[type].max : INFINITY);
+    return opc_accepts(result, index, least) ? most : least;
 }
 
 /* Writes over a dense buffer of poison. Few elements need a close look. */
@@ -36,8 +38,9 @@ static void replace_accepted(const opc_result *result, void *dense)
     const opc_tier *tier = opc_best_tier();
     uint32_t poison = repeated(type, opc_output_poison(type));
     int64_t count = opc_elements(&result->c.dst.shape);
-#pragma omp parallel for schedule(static) if (count > OPC_THREAD_WORK)
+#pragma omp parallel for schedule(static) if (opc_use_threads((double)count))
     for (int64_t begin = 0; begin < count; begin += CHUNK) {
+        OPC_DEFAULT_FLOATS;
         int64_t end = opc_min(begin + CHUNK, count);
         for (int64_t i = begin; i < end; i++) {
             if (tier)

@@ -4,6 +4,8 @@
 #include <float.h>
 #include <string.h>
 
+#include "ref/core/relaxed.h"
+
 static double lower(double a, double b)
 {
     return b < a ? b : a;
@@ -114,8 +116,7 @@ static opc_range magnitude(opc_range r)
     return holds_zero(r) ? (opc_range){0, ends.hi} : ends;
 }
 
-/* The f32 values within `ulps` of a true result in y. */
-static opc_range within_ulps(opc_range y, double ulps, const opc_model *model)
+opc_range opc_within_ulps(opc_range y, double ulps, const opc_model *model)
 {
     /* Rounding toward zero ends at FLT_MAX, also where the result overflows f64. */
     if (model->truncates)
@@ -151,7 +152,7 @@ static opc_range with_extremes(opc_primitive f, opc_range x, opc_range y)
     return y;
 }
 
-static opc_range apply1(opc_primitive f, opc_range x, const opc_model *model, bool away)
+opc_range opc_range_apply1(opc_primitive f, opc_range x, const opc_model *model, bool away)
 {
     if (opc_is_open(x))
         return x;
@@ -175,9 +176,11 @@ static opc_range apply1(opc_primitive f, opc_range x, const opc_model *model, bo
         return OPC_OPEN;
     if (f == OPC_SIN || f == OPC_COS)
         y = with_extremes(f, x, y);
+    if (model->relaxed)
+        return opc_rounded(opc_relaxed_function(f, x, y, model), model);
     if (is_prescribed(f, x, y))
         return opc_rounded(y, model);
-    return within_ulps(y, opc_ulps(f, model), model);
+    return opc_within_ulps(y, opc_ulps(f, model), model);
 }
 
 /* a + b, rounded to odd, so that rounding it again to f32 gives what one rounding would. */
@@ -221,17 +224,12 @@ static opc_range powered(opc_range x, opc_range y, const opc_model *model)
                       (is_point(y) && (y.lo == 0 || isinf(y.lo)));
     if (prescribed)
         return opc_rounded(result, model);
-    return within_ulps(result, opc_ulps(OPC_POW, model), model);
+    return opc_within_ulps(result, opc_ulps(OPC_POW, model), model);
 }
 
-static opc_range apply2(opc_primitive f, opc_range x, opc_range y, const opc_model *model)
+/* For operands that are rounded and flushed, and not open. */
+static opc_range function_of_two(opc_primitive f, opc_range x, opc_range y, const opc_model *model)
 {
-    /* A compiler may drop a factor of 1 or -1, and then fuse across the place where it stood. */
-    bool fuses = f == OPC_ADD || f == OPC_SUB || (f == OPC_MUL && (is_unit(x) || is_unit(y)));
-    x = flushed(fuses ? x : opc_rounded(x, model), model);
-    y = flushed(fuses ? y : opc_rounded(y, model), model);
-    if (opc_is_open(x) || opc_is_open(y))
-        return OPC_OPEN;
     switch (f) {
     case OPC_ADD: return added(x, y, model);
     case OPC_SUB: return added(x, negated(y), model);
@@ -239,7 +237,7 @@ static opc_range apply2(opc_primitive f, opc_range x, opc_range y, const opc_mod
     case OPC_DIV:
         if (holds_zero(y) && !is_point(y))
             return OPC_OPEN;
-        return within_ulps(corners(f, x, y), opc_ulps(f, model), model);
+        return opc_within_ulps(corners(f, x, y), opc_ulps(f, model), model);
     case OPC_POW: return powered(x, y, model);
     case OPC_FMOD:
         if (x.lo < x.hi || y.lo < y.hi)
@@ -259,6 +257,18 @@ static opc_range watched(opc_primitive f, opc_range x, opc_range y, const opc_mo
     return model->watcher ? model->watcher->watch(model->watcher, f, x, y) : y;
 }
 
+opc_range opc_range_apply2(opc_primitive f, opc_range x, opc_range y, const opc_model *model)
+{
+    /* A compiler may drop a factor of 1 or -1, and then fuse across the place where it stood. */
+    bool fuses = f == OPC_ADD || f == OPC_SUB || (f == OPC_MUL && (is_unit(x) || is_unit(y)));
+    x = flushed(fuses ? x : opc_rounded(x, model), model);
+    y = flushed(fuses ? y : opc_rounded(y, model), model);
+    if (opc_is_open(x) || opc_is_open(y))
+        return OPC_OPEN;
+    opc_range usual = function_of_two(f, x, y, model);
+    return model->relaxed ? opc_relaxed_operation(f, x, y, usual, model) : usual;
+}
+
 static opc_range run_code(const opc_formula *formula, const opc_range variable[OPC_VARIABLES],
                           const opc_model *model, bool away)
 {
@@ -271,12 +281,13 @@ static opc_range run_code(const opc_formula *formula, const opc_range variable[O
                 f == OPC_NUMBER ? point(opc_to_f32(formula->code[i].number)) : variable[f];
         } else if (f < OPC_ADD) {
             assert(top >= 0);
-            stack[top] = watched(f, stack[top], apply1(f, stack[top], model, away), model);
+            stack[top] =
+                watched(f, stack[top], opc_range_apply1(f, stack[top], model, away), model);
         } else {
             assert(top >= 1);
             top--;
-            stack[top] =
-                watched(f, stack[top], apply2(f, stack[top], stack[top + 1], model), model);
+            stack[top] = watched(f, stack[top],
+                                 opc_range_apply2(f, stack[top], stack[top + 1], model), model);
         }
     }
     return stack[0];

@@ -25,6 +25,7 @@ typedef struct {
     bool flushes_f16;          /* as `flushes`, but only in `half` arithmetic */
     bool truncates_f16;        /* as `truncates`, but only there */
     bool relaxed;              /* the limits of -cl-fast-relaxed-math: see opc_relaxed_model() */
+    bool regroups;             /* relaxed, and the case has several operations; a job sets it */
     bool first_rules;          /* judged as release 1.0 did, for its golden datasets */
     opc_call_watcher *watcher; /* or NULL. Only the scalar code heeds it */
 } opc_model;
@@ -38,6 +39,8 @@ static inline opc_model opc_relaxed_model(opc_model model)
 
 static inline opc_model opc_profile_model(opc_profile profile)
 {
+    if (profile == OPC_RELAXED)
+        return opc_relaxed_model((opc_model){0});
     bool portable = profile == OPC_PORTABLE;
     return (opc_model){.flushes = portable, .f32_coordinates = portable};
 }
@@ -88,6 +91,13 @@ opc_range opc_rounded(opc_range r, const opc_model *model);
 
 /* Both the range and its rounding. */
 opc_range opc_fusable(opc_range r, const opc_model *model);
+
+/* The f32 values within `ulps` of a true result in y. */
+opc_range opc_within_ulps(opc_range y, double ulps, const opc_model *model);
+
+/* One operation of a formula. `away` is the tie rule of OPC_ROUND. */
+opc_range opc_range_apply1(opc_primitive f, opc_range x, const opc_model *model, bool away);
+opc_range opc_range_apply2(opc_primitive f, opc_range x, opc_range y, const opc_model *model);
 
 opc_range opc_formula_range(const opc_formula *formula, const opc_range variable[OPC_VARIABLES],
                             const opc_model *model, bool away);

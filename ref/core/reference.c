@@ -4,8 +4,10 @@
 
 #include "ref/core/fill.h"
 #include "ref/core/scalar.h"
+#include "ref/core/sum.h"
 
-static opc_status make_input(const opc_case *c, int i, const void *given, opc_inputs *inputs)
+static opc_status make_input(const opc_case *c, int i, const void *given, const opc_model *model,
+                             opc_inputs *inputs)
 {
     if (given) {
         inputs->data[i] = given;
@@ -15,32 +17,25 @@ static opc_status make_input(const opc_case *c, int i, const void *given, opc_in
     inputs->data[i] = inputs->owned[i] = opc_alloc(opc_bytes(&c->input[i]));
     if (!inputs->owned[i])
         return opc_no_memory();
-    opc_fill_input(c, i, inputs->owned[i]);
+    opc_fill_for(c, i, model, inputs->owned[i]);
     return OPC_OK;
-}
-
-opc_status opc_inputs_make(const opc_case *c, const void *const *given, opc_inputs *inputs)
-{
-    *inputs = (opc_inputs){.generated = true};
-    opc_status status = OPC_OK;
-    for (int i = 0; i < c->inputs && status == OPC_OK; i++)
-        status = make_input(c, i, given ? given[i] : NULL, inputs);
-    if (status != OPC_OK)
-        opc_inputs_release(inputs);
-    return status;
 }
 
 opc_status opc_inputs_make_for(const opc_case *c, const void *const *given, const opc_model *model,
                                opc_inputs *inputs)
 {
-    OPC_TRY(opc_inputs_make(c, given, inputs));
-    if (!model->relaxed || c->mask < 0 || !inputs->owned[c->mask])
-        return OPC_OK;
-    const opc_tensor *mask = &c->input[c->mask];
-    for (int64_t i = 0, count = opc_elements(&mask->shape); i < count; i++)
-        if (opc_load(mask->type, inputs->owned[c->mask], i) == -INFINITY)
-            opc_store(mask->type, inputs->owned[c->mask], i, opc_types[OPC_F16].min);
-    return OPC_OK;
+    *inputs = (opc_inputs){.generated = true};
+    opc_status status = OPC_OK;
+    for (int i = 0; i < c->inputs && status == OPC_OK; i++)
+        status = make_input(c, i, given ? given[i] : NULL, model, inputs);
+    if (status != OPC_OK)
+        opc_inputs_release(inputs);
+    return status;
+}
+
+opc_status opc_inputs_make(const opc_case *c, const void *const *given, opc_inputs *inputs)
+{
+    return opc_inputs_make_for(c, given, &(opc_model){0}, inputs);
 }
 
 void opc_inputs_release(opc_inputs *inputs)
@@ -66,6 +61,7 @@ void opc_result_free(opc_result *result)
     free(result->lo);
     free(result->hi);
     free(result->prior);
+    free(result->flushed);
     free(result);
 }
 
@@ -82,9 +78,19 @@ opc_status opc_result_add_bounds(opc_result *result)
     return allocate_once(result, &result->hi);
 }
 
+/* Whether a compiler has more than one operation to regroup. */
+static bool has_several_operations(const opc_case *c)
+{
+    int64_t operations = c->integer || c->copies ? 0 : c->terms - 1 + c->sums;
+    for (int i = 0; i < c->post.count; i++)
+        operations += opc_post_formula(c->post.step[i].kind)->operations;
+    return operations > 1;
+}
+
 opc_status opc_job_start(const opc_result *result, const opc_inputs *inputs, opc_job *job)
 {
     *job = (opc_job){.c = &result->c, .input = inputs->data, .model = result->model, .exact = true};
+    job->model.regroups = job->model.relaxed && has_several_operations(job->c);
     return job->c->op->prepare ? job->c->op->prepare(job) : OPC_OK;
 }
 
@@ -120,8 +126,9 @@ static opc_status run_scalar(const opc_job *job)
     OPC_TRY(opc_result_add_bounds(job->result));
     int64_t rows = opc_elements(&c->dst.shape) / c->row.length;
     bool failed = false;
-#pragma omp parallel reduction(|| : failed) if (opc_case_work(c) > OPC_THREAD_WORK)
+#pragma omp parallel reduction(|| : failed) if (opc_use_threads(opc_case_work(c)))
     {
+        OPC_DEFAULT_FLOATS;
         opc_element *row = malloc((size_t)c->row.length * sizeof *row);
 #pragma omp for schedule(static)
         for (int64_t i = 0; i < rows; i++)
@@ -133,6 +140,7 @@ static opc_status run_scalar(const opc_job *job)
 
 opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, const opc_tier *tier)
 {
+    OPC_DEFAULT_FLOATS;
     const opc_case *c = &result->c;
     OPC_TRY(allocate_once(result, &result->expected));
     if (c->prior >= 0) {
@@ -142,12 +150,69 @@ opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, cons
     opc_job job;
     opc_status status = opc_job_start(result, inputs, &job);
     job.result = result;
-    if (opc_storage_flush(&job, c->type) || opc_storage_flush(&job, c->dst_type))
+    if (job.scalar_only || opc_storage_flush(&job, c->type) || opc_storage_flush(&job, c->dst_type))
         tier = NULL;
     if (status == OPC_OK)
         status = tier ? tier->run(&job) : run_scalar(&job);
     free(job.state);
-    return status;
+    return status == OPC_OK ? opc_result_find_flushed(result, inputs, tier) : status;
+}
+
+bool opc_result_keeps_signs(const opc_result *result)
+{
+    const opc_case *c = &result->c;
+    if (opc_is_integer(c->dst_type) || result->model.relaxed)
+        return false;
+    return opc_case_only_copies(c) ||
+           (!result->model.first_rules && c->op->is_identity && !c->integer && c->post.count == 1 &&
+            opc_post_is(c->post.step, "round"));
+}
+
+/* A copied value below this may be flushed on its way to a zero in the output. */
+static double flushing_limit(const opc_result *result)
+{
+    const opc_case *c = &result->c;
+    const opc_model *model = &result->model;
+    if (model->first_rules || c->integer || !opc_result_keeps_signs(result) ||
+        (!c->post.count && (c->dst_type == c->type || c->dst_type == OPC_F32)))
+        return 0;
+    if (model->embedded && (c->type == OPC_F16 || c->dst_type == OPC_F16))
+        return 0x1p-14;
+    return model->flushes && c->type != OPC_F16 ? FLT_MIN : 0;
+}
+
+static bool holds_value_below(const opc_case *c, const opc_inputs *inputs, double limit)
+{
+    bool found = limit > FLT_MIN;
+    for (int i = 0; i < c->inputs && !found; i++)
+        found =
+            c->input[i].role == OPC_SOURCE && !opc_is_integer(c->input[i].type) &&
+            opc_census_of(c->input[i].type, inputs->data[i], 0, opc_elements(&c->input[i].shape))
+                .subnormal;
+    return found;
+}
+
+opc_status opc_result_find_flushed(opc_result *result, const opc_inputs *inputs,
+                                   const opc_tier *tier)
+{
+    free(result->flushed);
+    result->flushed = NULL;
+    double limit = flushing_limit(result);
+    if (limit == 0 || !holds_value_below(&result->c, inputs, limit))
+        return OPC_OK;
+    opc_case copy = result->c;
+    copy.post.count = 0;
+    copy.dst.type = copy.dst_type = copy.type;
+    opc_result *copied;
+    OPC_TRY(opc_compute(&copy, inputs, &(opc_model){0}, tier, &copied));
+    int64_t count = opc_elements(&copy.dst.shape);
+    result->flushed = malloc((size_t)count * sizeof *result->flushed);
+    for (int64_t i = 0; result->flushed && i < count; i++) {
+        double value = opc_load(copy.type, copied->expected, i);
+        result->flushed[i] = value != 0 && fabs(value) < limit;
+    }
+    opc_result_free(copied);
+    return result->flushed ? OPC_OK : opc_no_memory();
 }
 
 opc_status opc_compute(const opc_case *c, const opc_inputs *inputs, const opc_model *model,
@@ -212,6 +277,7 @@ int64_t opc_result_difference(const opc_result *a, const opc_result *b)
 opc_status opc_result_confirm(const opc_result *result, const opc_inputs *inputs,
                               const int64_t *indices, int count, bool *agrees)
 {
+    OPC_DEFAULT_FLOATS;
     opc_job job;
     opc_status status = opc_job_start(result, inputs, &job);
     opc_element *row = malloc((size_t)result->c.row.length * sizeof *row);

@@ -15,7 +15,7 @@ typedef struct {
 /* Borrows each of `given`, and fills the inputs for which it, or its entry, is NULL. */
 opc_status opc_inputs_make(const opc_case *c, const void *const *given, opc_inputs *inputs);
 
-/* The same for a model: a relaxed one is promised finite values, so a mask's -Inf become -65504. */
+/* The same, filled as opc_fill_for() does. */
 opc_status opc_inputs_make_for(const opc_case *c, const void *const *given, const opc_model *model,
                                opc_inputs *inputs);
 void opc_inputs_release(opc_inputs *inputs);
@@ -26,7 +26,8 @@ struct opc_result {
     bool generated;
     /* Dense, of the output's type. lo and hi may be NULL where they would equal `expected`. */
     void *expected, *lo, *hi;
-    void *prior; /* a copy of what a `sum` step adds to, or NULL */
+    void *prior;   /* a copy of what a `sum` step adds to, or NULL */
+    bool *flushed; /* NULL, or whether each output may be a flushed zero, which has either sign */
 };
 
 /* Sets up an empty result for opc_result_compute(), or for values that the caller has stored. */
@@ -41,6 +42,13 @@ opc_status opc_result_compute(opc_result *result, const opc_inputs *inputs, cons
 /* Both steps. */
 opc_status opc_compute(const opc_case *c, const opc_inputs *inputs, const opc_model *model,
                        const opc_tier *tier, opc_result **out);
+
+/* Whether a zero must have the expected sign, unless it is `flushed`. */
+bool opc_result_keeps_signs(const opc_result *result);
+
+/* Sets `flushed`. Computing a result does this; one whose values were stored needs it done. */
+opc_status opc_result_find_flushed(opc_result *result, const opc_inputs *inputs,
+                                   const opc_tier *tier);
 
 /* For the references: gives the result its lo and hi. */
 opc_status opc_result_add_bounds(opc_result *result);

@@ -24,7 +24,7 @@ static opc_element to_integer(const opc_case *c, opc_element e)
 {
     opc_element out = {to_output_integer(c, to_s32(c, e.value)), OPC_OPEN};
     /* The specification only says that a NaN "should" become 0. */
-    if (opc_is_open(e.range) || isnan(e.range.lo))
+    if (opc_is_open(e.range) || isnan(e.range.lo) || isnan(e.value))
         return out;
     double lo = to_s32(c, e.range.lo), hi = to_s32(c, e.range.hi);
     out.range = (opc_range){to_output_integer(c, lo), to_output_integer(c, hi)};
@@ -81,11 +81,16 @@ static opc_element apply_step(const opc_job *job, const opc_post *step, opc_elem
     const double values[] = {x.value, t.value, step->a, step->b};
     const opc_range ranges[] = {x.range, t.range, {step->a, step->a}, {step->b, step->b}};
 
-    opc_element y = opc_exactly(opc_to_f32(opc_formula_value(formula, values, away)));
-    y.range = opc_hull(y.range, opc_formula_range(formula, ranges, &job->model, away));
+    opc_element y = {opc_to_f32(opc_formula_value(formula, values, away)),
+                     opc_formula_range(formula, ranges, &job->model, away)};
+    /* With nan=either the value follows the reading in which NaN wins, and the range the other. */
+    bool met_nan = job->c->nan != OPC_NAN_IGNORE && isunordered(x.value, t.value) &&
+                   (formula->selects || isnan(y.value));
+    if (!met_nan)
+        y.range = opc_hull(opc_exactly(y.value).range, y.range);
     if (textbook)
         y.range = opc_hull(y.range, opc_formula_range(textbook, ranges, &job->model, away));
-    return y;
+    return met_nan ? opc_met_nan(job->c, y) : y;
 }
 
 /* An end that equals the expected value has its bits, and any other zero is positive. */

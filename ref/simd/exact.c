@@ -88,8 +88,8 @@ bool opc_exact_formula(const opc_block_step *step, opc_exact_block *x, const opc
             FOR_PRIMITIVE(f, apply, stack[top], y, step->away, count, to);
             stack[top] = (operand){to, -1};
         }
-        /* Under IEEE 754 only a signalling NaN matters, and only an input can be one. */
-        bool input = f == OPC_T || (f == OPC_X && step->job->c->copies);
+        /* Under IEEE 754 a NaN matters if it signals, as only an input can, or if it may win. */
+        bool input = f == OPC_T || (f == OPC_X && (step->job->c->copies || step->job->c->nan));
         bool watched = departs || (input && step->job->c->drops_nan);
         if (watched && !opc_are_ordinary(model, stack[top].data, stack[top].mask ? count : 1))
             return false;

@@ -131,7 +131,7 @@ INLINE answers integer_answers(opc_type type, const opc_bounded_block *block, in
         value[half] = to_s32(x, r);
         lo[half] = to_s32(range.lo, r);
         hi[half] = to_s32(range.hi, r);
-        open[half] = choose(is_open(range) | is_nan(range.lo), doubles(-1), doubles(0));
+        open[half] = choose(is_open(range) | unordered(range.lo, x), doubles(-1), doubles(0));
     }
     vi from = narrow_ints(lo[0], lo[1]), to = narrow_ints(hi[0], hi[1]);
     answers a = {to_output_integer(type, narrow_ints(value[0], value[1]), r),

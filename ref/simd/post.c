@@ -85,13 +85,22 @@ static void bounded_step(opc_epilogue *epilogue, const opc_post *step, bool inte
     other.formula = opc_post_textbook(step->kind);
     if (other.formula)
         opc_block_ranges(&other, &x->range, &t->range, &textbook);
-    opc_block_values(&s, x->value, t->value, x->value);
+    _Alignas(VECTOR_BYTES) double values[BLOCK_ROOM];
+    opc_block_values(&s, x->value, t->value, values);
     opc_block_ranges(&s, &x->range, &t->range, &x->range);
     for (int i = 0; i < count; i += DOUBLES) {
-        vd value = to_f32(load_doubles(x->value + i));
-        vrange r = hull(point(value), load_range(&x->range, i));
+        vd before = load_doubles(x->value + i), value = to_f32(load_doubles(values + i));
+        vrange own = load_range(&x->range, i), r = hull(point(value), own);
+        vmask met = {0};
+        if (job->c->nan != OPC_NAN_IGNORE) {
+            met = unordered(before, step->input >= 0 ? load_doubles(t->value + i) : before);
+            met = s.formula->selects ? met : met & is_nan(value);
+            r = choose_range(met, own, r);
+        }
         store_doubles(x->value + i, value);
         store_range(&x->range, i, other.formula ? hull(r, load_range(&textbook, i)) : r);
+        if (any(met))
+            met_nan(job->c, met, x, i);
     }
 }
 

@@ -335,9 +335,26 @@ static void run_code(const opc_block_step *step, const opc_range_block *x, const
         store_range(out, i, at(stack[0], i));
 }
 
+/* The relaxed limits are rare enough to leave to the scalar code. */
+static void each_element(const opc_block_step *step, const opc_range_block *x,
+                         const opc_range_block *t, opc_range_block *out)
+{
+    for (int i = 0; i < step->count; i++) {
+        const opc_range variables[OPC_VARIABLES] = {
+            {x->lo[i], x->hi[i]}, {t->lo[i], t->hi[i]}, {step->a, step->a}, {step->b, step->b}};
+        opc_range r = opc_formula_range(step->formula, variables, &step->job->model, step->away);
+        out->lo[i] = r.lo;
+        out->hi[i] = r.hi;
+    }
+}
+
 void opc_block_ranges(const opc_block_step *step, const opc_range_block *x,
                       const opc_range_block *t, opc_range_block *out)
 {
+    if (step->job->model.relaxed) {
+        each_element(step, x, t, out);
+        return;
+    }
     if (!step->formula->negative_only) {
         run_code(step, x, t, out);
         return;

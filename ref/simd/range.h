@@ -87,6 +87,16 @@ INLINE vd add_to_odd(vd a, vd b)
     return choose(inexact, (vd)(toward | 1), sum);
 }
 
+/* opc_met_nan() at place i of the block, in the lanes that `met` a NaN. */
+INLINE void met_nan(const opc_case *c, vmask met, opc_bounded_block *block, int i)
+{
+    vrange r = load_range(&block->range, i);
+    if (c->nan == OPC_NAN_PROPAGATE)
+        store_range(&block->range, i, choose_range(met & ~is_open(r), point(doubles(NAN)), r));
+    if (c->nan != OPC_NAN_IGNORE)
+        store_doubles(block->value + i, choose(met, doubles(NAN), load_doubles(block->value + i)));
+}
+
 /* opc_sum_range(). */
 INLINE vrange sum_range(vd sum, vd total, vd error)
 {

@@ -17,7 +17,7 @@ static bool only_changes_sign(const opc_formula *formula)
 static bool may_be_exact(const opc_job *job)
 {
     const opc_case *c = job->c;
-    if (!job->exact)
+    if (!job->exact || job->model.regroups)
         return false;
     if (job->model.truncates)
         return !c->post.count && (c->integer ? opc_is_integer(c->dst_type) : c->copies);

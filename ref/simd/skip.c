@@ -49,7 +49,7 @@ INLINE void skip_right_as(opc_type type, const opc_result *result, const void *a
     int32_t top = top_ordinal(type),
             bottom = is_integer(type) ? (int32_t)opc_types[type].min : -top;
     uint32_t max_ulp = (uint32_t)opc_min(seen.max_ulp, UINT32_MAX);
-    bool signed_zeros = !is_integer(type) && opc_case_only_copies(&result->c);
+    bool signed_zeros = opc_result_keeps_signs(result);
     int64_t i = *at;
     for (; i + WORDS <= end; i += WORDS) {
         vi a = load_ordinals(type, actual, i), e = load_ordinals(type, result->expected, i);
@@ -90,7 +90,7 @@ INLINE void skip_refusing_as(opc_type type, const opc_result *result, uint32_t b
         /* The bits may be a NaN's, which an open interval and a NaN accept. */
         vi accepts = (lo <= place) & (hi >= place);
         if (!is_integer(type))
-            accepts |= (hi >= top) | (hi < -top);
+            accepts |= (hi >= top) | (hi < -top) | (load_ordinals(type, result->expected, i) > top);
         if (any_word(accepts)) {
             i += __builtin_ctzll(byte_signs(accepts)) / 4;
             break;

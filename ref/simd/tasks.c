@@ -5,6 +5,7 @@
 
 static bool run_share(opc_pass *pass, const opc_tasks *tasks, _Atomic int64_t *next)
 {
+    OPC_DEFAULT_FLOATS;
     opc_epilogue *epilogue = opc_alloc(sizeof *epilogue + tasks->scratch_bytes);
     if (!epilogue)
         return false;
@@ -25,7 +26,7 @@ static bool run_share(opc_pass *pass, const opc_tasks *tasks, _Atomic int64_t *n
 opc_status opc_run_tasks(opc_pass *pass, const opc_tasks *tasks)
 {
     _Atomic int64_t next = 0;
-    if (tasks->count == 1 || tasks->work <= OPC_THREAD_WORK)
+    if (tasks->count == 1 || !opc_use_threads(tasks->work))
         return run_share(pass, tasks, &next) ? OPC_OK : opc_no_memory();
     bool done = false; /* any one thread that gets its memory runs all the tasks that are left */
 #pragma omp parallel reduction(|| : done)

@@ -16,7 +16,9 @@ typedef struct {
     bool textbook;   /* activations use the textbook formula */
     bool skips_pads; /* padded taps are left out, and not multiplied by zero */
     bool tf32;       /* illegal: a convolution's factors keep 11 bits */
-    dice luck;       /* whether to flush a subnormal, and which way a built-in errs */
+    bool nan_wins;   /* in a minimum or maximum; device_run() sets it by the case */
+    bool halves; /* sum_of() rounds to f16; device_run() sets it by the case, or it is illegal */
+    dice luck;   /* whether to flush a subnormal, and which way a built-in errs */
 } device;
 
 /* An f32, which remembers its factors if it is a product. */
@@ -59,6 +61,13 @@ extern const int builtin_count;
 number device_step(device *d, const opc_post *step, bool away, number x, number t);
 
 #define MAX_TERMS SMALL_WORK
+
+/* A term or partial sum as the device holds it: rounded to f16 if it sums in `halves`. */
+number accumulated(device *d, number x);
+
+/* A factor, rounded or cut as the case's `precision` allows. load() does this to sources and
+ * weights. */
+float cut_factor(device *d, const opc_case *c, float x);
 
 /* In the device's order. */
 number sum_of(device *d, const number *terms, int count);

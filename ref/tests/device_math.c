@@ -99,13 +99,55 @@ static number inexact(device *d, long double exact, double ulps, bool prescribed
 number over(device *d, number x, number y)
 {
     long double a = maybe_flushed(d, x.value), b = maybe_flushed(d, y.value);
+    if (d->model.relaxed && d->fuses && a != 0 && fabsl(b) > 0x1p126)
+        return plain(0); /* a product with a flushed reciprocal */
     return inexact(d, a / b, d->model.embedded ? 3 : 2.5, false);
 }
+
+static number call(device *d, const char *name, number x);
 
 number power(device *d, number x, number y)
 {
     float a = maybe_flushed(d, x.value), b = maybe_flushed(d, y.value);
-    return inexact(d, powl(a, b), 16, a == 0 || a == 1 || b == 0 || isinf(a) || isinf(b));
+    if (d->model.relaxed && d->textbook && a > 0) {
+        float exponent = times(d, plain(b), call(d, "log2", plain(a))).value;
+        return inexact(d, exp2l(exponent), 3 + floorf(fabsf(2 * exponent)), !isfinite(exponent));
+    }
+    return inexact(d, powl(a, b), d->model.relaxed ? 8192 : 16,
+                   a == 0 || a == 1 || b == 0 || isinf(a) || isinf(b));
+}
+
+/* The functions that a relaxed device may derive from exp and log. */
+static number derived(device *d, const builtin *f, number x)
+{
+    if (f->exact == log1pl)
+        return call(d, "log", plus(d, x, plain(1)));
+    number up = call(d, "exp", x), down = call(d, "exp", negative(x));
+    if (f->exact == expm1l)
+        return minus(d, up, plain(1));
+    if (f->exact == tanhl)
+        return over(d, minus(d, up, down), plus(d, up, down));
+    return times(d, plain(0.5f), f->exact == sinhl ? minus(d, up, down) : plus(d, up, down));
+}
+
+static number off_by(device *d, long double exact, double error)
+{
+    return plain((float)(exact + roll(&d->luck, -1, 1) * error));
+}
+
+/* From the specification's table for -cl-unsafe-math-optimizations. */
+static number relaxed_call(device *d, const builtin *f, float a)
+{
+    long double exact = f->exact(a);
+    if (strstr("expm1 log1p tanh sinh cosh", f->name) && strlen(f->name) > 3)
+        return d->textbook ? derived(d, f, plain(a)) : inexact(d, exact, 8192, false);
+    if (f->exact == expl)
+        return inexact(d, exact, 3 + floor(fabs(2.0 * a)), !isfinite(a));
+    if (f->exact == sinl || f->exact == cosl)
+        return off_by(d, exact, fabsf(a) <= M_PI ? 0x1p-11 : 100);
+    if ((f->exact == logl || f->exact == log2l) && a >= 0.5f && a <= 2)
+        return off_by(d, exact, 0x1p-21);
+    return inexact(d, exact, f->exact == asinl || f->exact == acosl ? 4096 : f->full_ulps, false);
 }
 
 static number call(device *d, const char *name, number x)
@@ -115,6 +157,8 @@ static number call(device *d, const char *name, number x)
         if (++f == builtins + builtin_count)
             ck_abort_msg("the simulated device lacks %s", name);
     float a = maybe_flushed(d, x.value);
+    if (d->model.relaxed)
+        return relaxed_call(d, f, a);
     long double exact = f->exact(a);
     bool prescribed = (a == 0 && f->exact != acosl) || isinf(a) || (a == 1 && exact == 0);
     return inexact(d, exact, d->model.embedded ? f->embedded_ulps : f->full_ulps, prescribed);
@@ -123,6 +167,8 @@ static number call(device *d, const char *name, number x)
 number least(device *d, number x, number y)
 {
     float a = maybe_flushed(d, x.value), b = maybe_flushed(d, y.value);
+    if (d->nan_wins && isunordered(a, b))
+        return plain(NAN);
     return plain(isnan(a) || b < a ? b : a);
 }
 

@@ -4,19 +4,52 @@
 
 simulated_kernel *simulated_kernels[OPC_OPS];
 
+/* With `bits` significant bits, and none below 2^lowest. */
+static float shortened(float x, int bits, int lowest, bool truncates)
+{
+    if (!isfinite(x) || x == 0)
+        return x;
+    int last = (int)opc_max(ilogbf(x) + 1 - bits, lowest);
+    return (float)ldexp((truncates ? trunc : rint)(ldexp(x, -last)), last);
+}
+
+static float to_half(device *d, float x, bool truncates)
+{
+    if ((d->model.flushes || d->model.flushes_f16) && fabsf(x) < 0x1p-14f && roll(&d->luck, 0, 1))
+        return 0;
+    x = shortened(x, 11, -24, truncates);
+    return fabsf(x) > 65504 ? copysignf(INFINITY, x) : x;
+}
+
+number accumulated(device *d, number x)
+{
+    return d->halves ? plain(to_half(d, x.value, d->model.truncates || d->model.truncates_f16)) : x;
+}
+
+float cut_factor(device *d, const opc_case *c, float x)
+{
+    bool truncates = d->fuses; /* either will do, and half the devices fuse */
+    switch (c->precision) {
+    case OPC_PRECISION_TF32: return shortened(x, 11, -136, truncates);
+    case OPC_PRECISION_BF16: return shortened(x, 8, -133, truncates);
+    case OPC_PRECISION_F16: return to_half(d, x, truncates);
+    default: return x;
+    }
+}
+
 number sum_of(device *d, const number *terms, int count)
 {
     if (d->order == PAIRWISE && count > 2)
-        return plus(d, sum_of(d, terms, count / 2),
-                    sum_of(d, terms + count / 2, count - count / 2));
+        return accumulated(d, plus(d, sum_of(d, terms, count / 2),
+                                   sum_of(d, terms + count / 2, count - count / 2)));
     int lanes = (int)opc_min(d->order == FOUR_LANES ? 4 : 1, count);
     number lane[4] = {{0}};
     for (int i = 0; i < count; i++) {
-        number term = terms[d->order == BACKWARD ? count - 1 - i : i];
-        lane[i % lanes] = i < lanes ? term : plus(d, lane[i % lanes], term);
+        number term = accumulated(d, terms[d->order == BACKWARD ? count - 1 - i : i]);
+        lane[i % lanes] = i < lanes ? term : accumulated(d, plus(d, lane[i % lanes], term));
     }
     for (int i = 1; i < lanes; i++)
-        lane[0] = plus(d, lane[0], lane[i]);
+        lane[0] = accumulated(d, plus(d, lane[0], lane[i]));
     return lane[0];
 }
 
@@ -30,6 +63,9 @@ number load(device *d, const solved *s, int input, int64_t index)
 {
     double x = input_at(s, input, index);
     float value = opc_is_integer(s->c.input[input].type) ? from_integer(d, x) : (float)x;
+    opc_role role = s->c.input[input].role;
+    if ((role == OPC_SOURCE || role == OPC_WEIGHTS) && input != s->c.mask)
+        value = cut_factor(d, &s->c, value);
     if (d->tf32)
         value = opc_float_from_bits((opc_bits_from_float(value) + 0x1000) & ~0x1fffu);
     return plain(through_memory(d, s->c.input[input].type, value));
@@ -101,6 +137,8 @@ static opc_result *exact_part(const solved *s)
 void device_run(device *d, const solved *s, void *output)
 {
     const opc_case *c = &s->c;
+    d->nan_wins = c->nan == OPC_NAN_PROPAGATE || (c->nan == OPC_NAN_EITHER && d->textbook);
+    d->halves |= c->accumulate == OPC_ACCUMULATE_F16;
     opc_result *exact = c->integer || c->copies ? exact_part(s) : NULL;
     ck_assert_msg(exact || simulated_kernels[c->op->index], "%s needs SIMULATES", c->op->name);
     for (int64_t i = 0; i < outputs_of(s); i++) {

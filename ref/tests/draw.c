@@ -14,7 +14,9 @@ int roll(dice *d, int low, int high)
 
 static void draw_choice(dice *d, const char *name, opc_text *line)
 {
-    const opc_key *key = opc_key_find(opc_ops[0], name);
+    const opc_key *key = opc_common_keys;
+    while (strcmp(key->name, name) != 0)
+        key++;
     int count = 1;
     while (key->choices[count])
         count++;
@@ -87,6 +89,9 @@ static void draw_within(dice *d, int op, double most_work, opc_move resize, opc_
     c->post.count = 0;
     c->round = OPC_EVEN;
     c->overflow = OPC_SATURATE;
+    c->accumulate = OPC_ACCUMULATE_F32;
+    c->precision = OPC_PRECISION_FULL;
+    c->nan = OPC_NAN_IGNORE;
     c->fill = OPC_UNIFORM;
     c->seed = 0;
     opc_text_add_case(line, c);
@@ -134,6 +139,10 @@ static void add_values(dice *d, opc_text *line)
     }
     draw_choice(d, "round", line);
     draw_choice(d, "overflow", line);
+    static const char *const numerics[] = {"accumulate", "precision", "nan"};
+    for (int i = 0; i < OPC_COUNT(numerics); i++)
+        if (!roll(d, 0, 2))
+            draw_choice(d, numerics[i], line);
     draw_choice(d, "fill", line);
     opc_text_add(line, " seed=%d", roll(d, 0, INT32_MAX - 1));
 }

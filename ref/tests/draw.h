@@ -17,7 +17,7 @@ int roll(dice *d, int low, int high);
 /* Each adds to a case line. The first two start it, with the op, its own keys and `type`. */
 void draw_op(dice *d, int op, opc_text *line);
 void draw_large_op(dice *d, int op, opc_text *line); /* with sizes past vectors and tables */
-void draw_values(dice *d, opc_text *line); /* dst_type, post, round, overflow, fill and seed */
+void draw_values(dice *d, opc_text *line);           /* every common key but layouts and halos */
 void draw_layouts(dice *d, opc_text *line);
 
 /* A case with its own inputs and the scalar reference's result. */

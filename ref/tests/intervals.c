@@ -28,8 +28,9 @@ static void require_pass(device *d, const solved *s)
     char buffer[512];
     opc_text text = opc_text_over(buffer, sizeof buffer);
     opc_text_add_verdict(&text, s->result, &verdict);
-    ck_abort_msg("%s (flushes %d, truncates %d, fuses %d, textbook %d): %s", s->c.line,
-                 d->model.flushes, d->model.truncates, d->fuses, d->textbook, buffer);
+    ck_abort_msg("%s (flushes %d, truncates %d, relaxed %d, fuses %d, textbook %d): %s", s->c.line,
+                 d->model.flushes, d->model.truncates, d->model.relaxed, d->fuses, d->textbook,
+                 buffer);
 }
 
 static opc_model draw_model(dice *d)
@@ -38,7 +39,9 @@ static opc_model draw_model(dice *d)
     model.embedded = !roll(d, 0, 2);
     model.truncates = model.embedded && roll(d, 0, 1);
     model.f32_coordinates = model.flushes && !model.embedded && roll(d, 0, 1);
-    return model;
+    model.flushes_f16 = roll(d, 0, 1);
+    model.truncates_f16 = roll(d, 0, 1);
+    return model.embedded || roll(d, 0, 3) ? model : opc_relaxed_model(model);
 }
 
 static void try_devices(dice *d, const solved *s)

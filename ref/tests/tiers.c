@@ -17,9 +17,9 @@ static void check_same(const opc_result *scalar, const opc_result *got, const op
     opc_type type = got->c.dst_type;
     const opc_model *m = &got->model;
     ck_abort_msg(
-        "%s, model %d%d%d%d%d, %s: element %" PRId64 " is %x in [%x, %x], not %x in [%x, %x]",
+        "%s, model %d%d%d%d%d%d, %s: element %" PRId64 " is %x in [%x, %x], not %x in [%x, %x]",
         tier->name, m->flushes, m->truncates, m->finite_only, m->embedded, m->f32_coordinates,
-        got->c.line, i, opc_load_bits(type, got->expected, i),
+        m->relaxed, got->c.line, i, opc_load_bits(type, got->expected, i),
         opc_load_bits(type, opc_result_lo(got), i), opc_load_bits(type, opc_result_hi(got), i),
         opc_load_bits(type, scalar->expected, i), opc_load_bits(type, scalar->lo, i),
         opc_load_bits(type, scalar->hi, i));
@@ -67,4 +67,6 @@ void opc_random_simd_case(const opc_op *op, uint64_t number, opc_case *c, opc_mo
                          .finite_only = bits & 4,
                          .embedded = bits & 8,
                          .f32_coordinates = bits & 16};
+    if (bits == 32)
+        *model = opc_relaxed_model(*model);
 }

@@ -92,6 +92,14 @@ static int deliver(const evaluation *e, const void *dense)
     return OPC_EXIT_PASS;
 }
 
+static void warn_if_weak(bool weak)
+{
+    if (weak)
+        fputs("opcert: the case is weak (" OPC_WEAK_MEANING
+              "); with `opcert list` and `run`, " OPC_WEAK_HINT "\n",
+              stderr);
+}
+
 static int on_host(const evaluation *e, const opc_device *device, const opc_inputs *inputs)
 {
     const opc_tier *tier;
@@ -100,6 +108,7 @@ static int on_host(const evaluation *e, const opc_device *device, const opc_inpu
         opc_compute(&e->c, inputs, &(opc_model){0}, tier, &result) != OPC_OK)
         return opc_refuse();
     int status = deliver(e, result->expected);
+    warn_if_weak(opc_result_is_weak(result));
     opc_result_free(result);
     return status;
 }
@@ -110,6 +119,7 @@ static int take_check(const evaluation *e, const opc_check *check)
     int status = OPC_EXIT_PASS;
     if (check->hash[0])
         status = deliver(e, e->tensors + opc_exchange_offset(&e->c, OPC_DST));
+    warn_if_weak(check->status == OPC_PASS && check->weak);
     if (check->status == OPC_PASS || status != OPC_EXIT_PASS)
         return status;
     opc_print_line(stderr, "opcert: %s on %s: %s", opc_outcome_names[check->status], check->device,

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { PROFILE = 0x400, DEVICE, OUT, BASELINE, TAP };
+enum { PROFILE = 0x400, RULES, DEVICE, OUT, BASELINE, TAP };
 
 typedef struct {
     const char *name;
@@ -23,7 +23,7 @@ static opc_profile parse_profile(const char *name, struct argp_state *state)
     for (int i = 0; opc_profile_names[i]; i++)
         if (!strcasecmp(name, opc_profile_names[i]))
             return (opc_profile)i;
-    argp_error(state, "--profile is portable or strict, not '%s'", name);
+    argp_error(state, "--profile is portable, strict or relaxed, not '%s'", name);
     return OPC_PORTABLE;
 }
 
@@ -48,6 +48,8 @@ static void check_complete(const invocation *call, struct argp_state *state)
         argp_error(state, "%s is missing", r->dir ? "OUTPUTS" : "DIR");
     else if (strchr(r->dir, ' ') && strchr(r->dir, '='))
         argp_error(state, "DIR comes first, and '%s' looks like a case", r->dir);
+    else if (r->judging.rules == 1 && r->judging.profile == OPC_RELAXED)
+        argp_error(state, "--rules 1 has no relaxed profile");
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -58,7 +60,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case ARGP_KEY_INIT: state->child_inputs[0] = &r->selector; break;
     case ARGP_KEY_ARG: return take_folder(call, arg);
     case ARGP_KEY_END: check_complete(call, state); break;
-    case PROFILE: r->profile = parse_profile(arg, state); break;
+    case PROFILE: r->judging.profile = parse_profile(arg, state); break;
+    case RULES: r->judging.rules = opc_option_count(state, "--rules", arg, OPC_RULES); break;
     case OUT: r->reports.out = arg; break;
     case BASELINE: r->reports.baseline = arg; break;
     case TAP: r->reports.tap = true; break;
@@ -78,8 +81,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     }
 
 static const struct argp_option write_options[] = {
-    {"profile", PROFILE, "portable|strict", 0,
-     "portable (the default) also allows flushed subnormals and resampling coordinates in f32", 0},
+    {"profile", PROFILE, "NAME", 0,
+     "strict; portable (the default), which also allows flushed subnormals and resampling "
+     "coordinates in f32; or relaxed, which adds -cl-fast-relaxed-math's limits",
+     0},
+    {"rules", RULES, "N", 0, "2 (the default), or 1 for the intervals and bytes of release 1.0", 0},
     DEVICE_OPTION,
     {0},
 };
@@ -152,7 +158,8 @@ static void keep_narrowing(struct argp *selection, struct argp_option kept[NARRO
 
 static int run_action(const action *chosen, int argc, char **argv)
 {
-    invocation call = {.action = chosen, .request.tier = opc_best_tier()};
+    invocation call = {.action = chosen,
+                       .request = {.tier = opc_best_tier(), .judging.rules = OPC_RULES}};
     opc_golden_request *r = &call.request;
     struct argp parser = chosen->parser, selection = opc_selection_argp;
     struct argp_option kept[NARROWING_OPTIONS + 1] = {{0}};
@@ -163,7 +170,7 @@ static int run_action(const action *chosen, int argc, char **argv)
     if (argp_parse(&parser, argc, argv, 0, NULL, &call))
         return OPC_EXIT_USAGE;
     opc_selection cases;
-    if ((chosen->reads && opc_golden_profile(r->dir, &r->profile) != OPC_OK) ||
+    if ((chosen->reads && opc_golden_judging(r->dir, &r->judging) != OPC_OK) ||
         opc_select(&r->selector, &cases) != OPC_OK)
         return opc_refuse();
     int status = chosen->run(r, &cases);

@@ -8,7 +8,7 @@
 typedef struct {
     const char *dir, *outputs;
     opc_selector selector;
-    opc_profile profile;
+    opc_judging judging;
     const opc_tier *tier;
     opc_recorder_options reports;
 } opc_golden_request;

@@ -55,7 +55,7 @@ static opc_status compare_case(void *context, const opc_case *c)
 {
     const comparison *job = context;
     opc_result *result;
-    OPC_TRY(opc_golden_result(job->request->dir, c, job->request->profile, &result));
+    OPC_TRY(opc_golden_result(job->request->dir, c, job->request->judging, &result));
 
     char buffer[4096];
     opc_text reason = opc_text_over(buffer, sizeof buffer);

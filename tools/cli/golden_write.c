@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ref/core/judge.h"
 #include "tools/cli/golden.h"
 
 typedef struct {
@@ -11,7 +12,38 @@ typedef struct {
     opc_golden_writer *writer;
     int64_t done, total, wrong;
     time_t shown;
+    int64_t weak;
+    opc_text weak_lines;
 } pass;
+
+#define NAMED_WEAK 10
+
+static void note_weak(pass *p, const opc_case *c, bool weak)
+{
+    if (weak && p->weak++ < NAMED_WEAK)
+        opc_text_add(&p->weak_lines, "  %s\n", c->line);
+}
+
+static void print_weak(const pass *p)
+{
+    if (!p->weak)
+        return;
+    printf("%" PRId64 " of %" PRId64 " cases %s weak (" OPC_WEAK_MEANING "):\n%s", p->weak,
+           p->total, p->weak == 1 ? "is" : "are", p->weak_lines.data);
+    if (p->weak > NAMED_WEAK)
+        printf("  and %" PRId64 " more%s\n", p->weak - NAMED_WEAK,
+               p->request->judging.rules > 1 ? ", which the manifest marks" : "");
+    puts("With `golden write`, " OPC_WEAK_HINT ".");
+}
+
+static pass start_pass(const opc_golden_request *request, const opc_selection *selection)
+{
+    static char lines[NAMED_WEAK * (OPC_MAX_LINE + 4)];
+    return (pass){.request = request,
+                  .total = selection->count,
+                  .shown = time(NULL),
+                  .weak_lines = opc_text_over(lines, sizeof lines)};
+}
 
 static void show_progress(pass *p)
 {
@@ -27,7 +59,9 @@ static void show_progress(pass *p)
 static opc_status write_case(void *context, const opc_case *c)
 {
     pass *p = context;
-    OPC_TRY(opc_golden_add(p->writer, c));
+    bool weak;
+    OPC_TRY(opc_golden_add(p->writer, c, &weak));
+    note_weak(p, c, weak);
     show_progress(p);
     return OPC_OK;
 }
@@ -49,7 +83,7 @@ static opc_status write_all(pass *p, const opc_selection *selection)
     char buffer[64];
     opc_text text = opc_text_over(buffer, sizeof buffer);
     add_size(&text, size.most);
-    OPC_TRY(opc_golden_create(r->dir, r->profile, r->tier, &p->writer));
+    OPC_TRY(opc_golden_create(r->dir, r->judging, r->tier, &p->writer));
     printf("Writing %" PRId64 " case%s to %s: at most %s\n", p->total, p->total == 1 ? "" : "s",
            r->dir, buffer);
     fflush(stdout);
@@ -67,11 +101,12 @@ static opc_status write_all(pass *p, const opc_selection *selection)
 
 int opc_golden_write_command(const opc_golden_request *request, const opc_selection *selection)
 {
-    pass p = {.request = request, .total = selection->count, .shown = time(NULL)};
+    pass p = start_pass(request, selection);
     opc_status status = p.total ? write_all(&p, selection) : opc_fail("this shard has no cases");
     opc_golden_writer_free(p.writer);
     if (status != OPC_OK)
         return opc_refuse();
+    print_weak(&p);
     printf("Wrote %s/manifest.json\n", request->dir);
     return OPC_EXIT_PASS;
 }
@@ -79,8 +114,10 @@ int opc_golden_write_command(const opc_golden_request *request, const opc_select
 static opc_status verify_case(void *context, const opc_case *c)
 {
     pass *p = context;
+    bool weak;
     opc_status status =
-        opc_golden_verify(p->request->dir, c, p->request->profile, p->request->tier);
+        opc_golden_verify(p->request->dir, c, p->request->judging, p->request->tier, &weak);
+    note_weak(p, c, weak);
     if (status == OPC_WRONG) {
         printf("%s\n  %s\n", opc_error(), c->line);
         p->wrong++;
@@ -91,11 +128,12 @@ static opc_status verify_case(void *context, const opc_case *c)
 
 int opc_golden_verify_command(const opc_golden_request *request, const opc_selection *selection)
 {
-    pass p = {.request = request, .total = selection->count, .shown = time(NULL)};
+    pass p = start_pass(request, selection);
     printf("%s: the hashes match\n", request->dir);
     fflush(stdout);
     if (opc_selection_each(selection, verify_case, &p) != OPC_OK)
         return opc_refuse();
+    print_weak(&p);
     printf("%s: %" PRId64 " of %" PRId64 " cases hold what opcert computes\n", request->dir,
            p.total - p.wrong, p.total);
     return p.wrong ? OPC_EXIT_FAIL : p.total ? OPC_EXIT_PASS : OPC_EXIT_UNTESTED;

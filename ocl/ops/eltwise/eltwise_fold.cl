@@ -36,15 +36,15 @@ STATIC intv fold_integers(int mode, intv x, intv t)
     }
 }
 
-STATIC floatv fold_floats(int mode, floatv x, floatv t)
+STATIC floatv fold_floats(ARGS, int mode, floatv x, floatv t)
 {
     switch (mode) {
     case MODE_SUM: return x + t;
     case MODE_SUB: return x - t;
     case MODE_PROD: return x * t;
     case MODE_DIV: return x / t;
-    case MODE_MIN: return fmin(x, t);
-    case MODE_MAX: return fmax(x, t);
+    case MODE_MIN: return least_of(args, x, t);
+    case MODE_MAX: return most_of(args, x, t);
     case MODE_MOD: return fmod(x, t);
     case MODE_POW: return pow(x, t);
     case MODE_SQUARED_DIFF: return (x - t) * (x - t);
@@ -70,5 +70,5 @@ STATIC intv fold(ARGS, bool integer, int source, intv x, intv t)
     if (source == 0)
         return t;
     return integer ? fold_integers(MODE, x, t)
-                   : AS(int, fold_floats(MODE, AS(float, x), AS(float, t)));
+                   : AS(int, fold_floats(args, MODE, AS(float, x), AS(float, t)));
 }

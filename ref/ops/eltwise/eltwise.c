@@ -125,6 +125,11 @@ static opc_status check(opc_case *c)
                         p->src.count);
     if (p->mode == OPC_MODE_POW && c->integer)
         return opc_fail("mode=pow needs a float type, not %s", opc_types[c->type].name);
+    if (p->mode > OPC_MODE_SUB) {
+        char setting[32];
+        snprintf(setting, sizeof setting, "mode=%s", opc_eltwise_modes[p->mode]);
+        OPC_TRY(opc_refuse_accumulate(c, setting));
+    }
     OPC_TRY(check_coeffs(c, p));
     OPC_TRY(check_strides(p));
     OPC_TRY(broadcast_shapes(p, &c->dst.shape));
@@ -138,7 +143,7 @@ static opc_status check(opc_case *c)
     }
     c->terms = p->src.count;
     c->small_range = p->mode >= OPC_MODE_EQ ? 2 : 4;
-    c->drops_nan = p->mode == OPC_MODE_MIN || p->mode == OPC_MODE_MAX || p->mode == OPC_MODE_POW;
+    c->drops_nan = opc_eltwise_selects(p) || p->mode == OPC_MODE_POW;
     return OPC_OK;
 }
 
@@ -161,6 +166,8 @@ static opc_status prepare(opc_job *job)
         job->ends_in_product = fold->multiplies && !fold->adds;
     }
     job->exact = roundings <= 1;
+    job->model.regroups |= job->model.relaxed && p->coeffs.count;
+    job->scalar_only = job->c->accumulate == OPC_ACCUMULATE_F16;
     return OPC_OK;
 }
 
@@ -170,6 +177,7 @@ const opc_op opc_eltwise_op = {
     .summary = "Folds 2 to 8 tensors, element by element",
     .example = "eltwise src=2x3x4x4,1x3x1x1 mode=sum coeffs=1,0.5",
     .keys = keys,
+    .accumulates = true,
     .check = check,
     .prepare = prepare,
     .scalar = opc_eltwise_scalar,

@@ -45,6 +45,11 @@ static inline double opc_eltwise_coeff(const opc_eltwise_params *p, int input)
     return p->coeffs.count ? p->coeffs.item[input] : 1;
 }
 
+static inline bool opc_eltwise_selects(const opc_eltwise_params *p)
+{
+    return p->mode == OPC_MODE_MIN || p->mode == OPC_MODE_MAX;
+}
+
 /* An input's stride along one of its own axes. */
 static inline int64_t opc_eltwise_stride(const opc_eltwise_params *p, int input, int axis)
 {

@@ -1,6 +1,8 @@
 /* dst = (src0 mode src1) mode src2 ..., with each input broadcast and read at its stride. */
 #include "ref/ops/eltwise/eltwise.h"
 
+#include "ref/core/sum.h"
+
 static opc_element source(const opc_job *job, int input, const int64_t *at)
 {
     const opc_eltwise_params *p = opc_eltwise_of(job->c);
@@ -54,21 +56,50 @@ static opc_element integer_result(const opc_job *job, const int64_t *at)
     return opc_exactly((double)x);
 }
 
+/*
+ * What accumulate=f16 adds to a sum's range. A kernel in `half` converts a source and its
+ * coefficient before it multiplies them. Small whole numbers add up exactly.
+ */
+static opc_range in_halves(const opc_job *job, const int64_t *at, double sum)
+{
+    const opc_eltwise_params *p = opc_eltwise_of(job->c);
+    opc_format half = opc_sum_format(job->c, &job->model);
+    double total = 0, moved = 0;
+    bool whole = true;
+    for (int i = 0; i < p->src.count; i++) {
+        double t = fabs(source(job, i, at).value), coeff = fabs(opc_eltwise_coeff(p, i));
+        double t_error =
+            job->c->type == OPC_F16 && t >= half.normal ? 0 : opc_format_error(&half, t);
+        double most = (t + t_error) * (coeff + (coeff == 1 ? 0 : opc_format_error(&half, coeff)));
+        total += most;
+        moved += most - t * coeff;
+        whole &= t == rint(t) && coeff == rint(coeff) && fmax(t, coeff) <= half.whole;
+    }
+    if (whole && total - moved <= half.whole)
+        return (opc_range){sum, sum};
+    opc_sum_bound bound = opc_sum_bound_of(&half, p->src.count - !p->coeffs.count, 0);
+    return opc_with_loss(opc_bounded_sum(sum, total, &bound), moved);
+}
+
 /* The value is rounded once, at the end, and a device rounds at each step: the range holds both. */
 static opc_element float_result(const opc_job *job, const int64_t *at)
 {
     const opc_eltwise_params *p = opc_eltwise_of(job->c);
     const opc_eltwise_plan *plan = job->state;
     opc_element x = opc_exactly(0);
+    bool met_nan = false;
     for (int i = 0; i < p->src.count; i++) {
         opc_element t = source(job, i, at), coeff = opc_exactly(opc_eltwise_coeff(p, i));
         const double values[OPC_VARIABLES] = {x.value, t.value, coeff.value};
         const opc_range ranges[OPC_VARIABLES] = {x.range, t.range, coeff.range};
         x.value = opc_formula_value(&plan->fold[i], values, false);
         x.range = opc_formula_range(&plan->fold[i], ranges, &job->model, false);
+        met_nan |= isnan(t.value);
     }
     x.range = opc_hull(x.range, opc_exactly(opc_to_f32(x.value)).range);
-    return x;
+    if (job->c->accumulate == OPC_ACCUMULATE_F16)
+        x.range = opc_hull(x.range, in_halves(job, at, x.value));
+    return met_nan && opc_eltwise_selects(p) ? opc_met_nan(job->c, x) : x;
 }
 
 opc_element opc_eltwise_scalar(const opc_job *job, const int64_t *at)

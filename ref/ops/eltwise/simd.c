@@ -154,17 +154,24 @@ static void fold_bounded(const void *views, opc_span span, opc_epilogue *epilogu
         return;
     const opc_job *job = epilogue->pass->job;
     opc_bounded_block *x = &epilogue->bounded;
+    bool nan_may_win = job->c->nan != OPC_NAN_IGNORE && opc_eltwise_selects(opc_eltwise_of(job->c));
+    vmask met[BLOCK / DOUBLES];
     for (int input = 0; input < opc_eltwise_of(job->c)->src.count; input++) {
         opc_bounded_block *t = input ? &epilogue->operand : x;
         opc_block_step step = fold_step(job, input, span.count);
         read_source(views, input, span, job, &epilogue->exact_operand);
         opc_block_widen(job, &epilogue->exact_operand, false, span.count, t);
+        for (int i = 0; i < span.count && nan_may_win; i += DOUBLES)
+            met[i / DOUBLES] =
+                is_nan(load_doubles(t->value + i)) | (input ? met[i / DOUBLES] : (vmask){0});
         opc_block_values(&step, x->value, t->value, x->value);
         opc_block_ranges(&step, &x->range, &t->range, &x->range);
     }
     for (int i = 0; i < span.count; i += DOUBLES) {
         vd value = to_f32(load_doubles(x->value + i));
         store_range(&x->range, i, hull(load_range(&x->range, i), point(value)));
+        if (nan_may_win)
+            met_nan(job->c, met[i / DOUBLES], x, i);
     }
 }
 

@@ -37,10 +37,10 @@ static number eltwise(device *d, const solved *s, const int64_t *at)
                     position = at[s->c.dst.shape.rank - shape->rank + axis];
             index = index * shape->dim[axis] + (shape->dim[axis] > stride ? position * stride : 0);
         }
-        number t = load(d, s, i, index);
+        number t = accumulated(d, load(d, s, i, index));
         if (opc_eltwise_coeff(p, i) != 1)
-            t = times(d, t, plain((float)opc_eltwise_coeff(p, i)));
-        x = i ? fold(d, p->mode, x, t) : t;
+            t = times(d, t, accumulated(d, plain((float)opc_eltwise_coeff(p, i))));
+        x = accumulated(d, i ? fold(d, p->mode, x, accumulated(d, t)) : t);
     }
     return x;
 }
