@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "ref/core/judge.h"
 #include "ref/core/layout.h"
 
 static uint32_t repeated(opc_type type, int byte)
@@ -69,4 +68,36 @@ opc_status opc_initial_output(const opc_result *result, void *packed)
         free(dense);
     }
     return OPC_OK;
+}
+
+/* The first byte that is not `poison`, or -1. */
+static int64_t find_stray(const uint8_t *guard, size_t bytes, int poison)
+{
+    if (!bytes || (guard[0] == poison && !memcmp(guard, guard + 1, bytes - 1)))
+        return -1;
+    int64_t i = 0;
+    while (guard[i] == poison)
+        i++;
+    return i;
+}
+
+void opc_judge_guards(const opc_guarded_buffer *b, opc_verdict *verdict)
+{
+    if (b->initial && memcmp(b->data, b->initial, b->bytes) != 0) {
+        size_t i = 0;
+        while (b->data[i] == b->initial[i])
+            i++;
+        opc_verdict_add(verdict, OPC_INPUT_CHANGED, "%s changed at buffer position %zu", b->name,
+                        i / opc_size_of(b->type));
+    }
+    int64_t stray = find_stray(b->data - b->before, b->before, b->poison);
+    if (stray >= 0)
+        opc_verdict_add(verdict, OPC_OUT_OF_BOUNDS,
+                        "the guard was written %zu bytes before the start of %s",
+                        b->before - (size_t)stray, b->name);
+    stray = find_stray(b->data + b->bytes, b->after, b->poison);
+    if (stray >= 0)
+        opc_verdict_add(verdict, OPC_OUT_OF_BOUNDS,
+                        "the guard was written %zu bytes after the end of %s", (size_t)stray,
+                        b->name);
 }
