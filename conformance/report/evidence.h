@@ -4,13 +4,14 @@
 
 #include "conformance/report/check.h"
 
-#define OPC_FEATURES 512
+#define OPC_FEATURES 1280
 
 /* In the order in which they are preferred, when two explain failures equally well. */
 typedef enum {
-    OPC_FEATURE_TERMS, /* the sums are at least so long */
-    OPC_FEATURE_SITE,  /* the op or the variant */
-    OPC_FEATURE_KEY,   /* a build or a key's value */
+    OPC_FEATURE_TERMS,  /* the sums are at least so long */
+    OPC_FEATURE_SITE,   /* the op or the variant */
+    OPC_FEATURE_CHOICE, /* a word of a generated kernel's line */
+    OPC_FEATURE_KEY,    /* a build or a key's value */
     OPC_FEATURE_POST,
     OPC_FEATURE_FUNCTION, /* that a post-op calls */
     OPC_FEATURE_CLASS,
@@ -43,6 +44,7 @@ typedef struct {
     int64_t count; /* once its site is full, a row also stands for later failures like it */
     int64_t known; /* of those, the ones that a baseline expects */
     int64_t terms;
+    uint64_t key;
     double cost; /* of reducing it */
     char name[96];
     char *check; /* as JSON */
@@ -54,6 +56,8 @@ typedef struct {
     uint64_t device_key; /* the same in every run, whatever other devices it has */
     const opc_op *op;
     char *variant;
+    /* Its rows are kernels, not checks: a kernel's cases tell of its choices only once. */
+    bool is_generated;
     opc_passed *passed; /* each stands for 2^thinning passes */
     int passes, thinning;
     opc_failed *failed;
@@ -66,6 +70,7 @@ typedef struct {
     int sites;
     json_t *numbers, *symptoms; /* from names to numbers */
     char feature_name[OPC_FEATURES][64];
+    char feature_word[OPC_FEATURES][96]; /* as a condition of a known-fault rule, or "" */
     opc_feature_kind feature_kind[OPC_FEATURES];
 } opc_evidence;
 
@@ -78,5 +83,18 @@ void opc_evidence_release(opc_evidence *evidence);
 
 /* How a check failed, in a few words, leaving out what one fault may show in several ways. */
 const char *opc_symptom(const opc_check *check);
+
+/* The line of a crash's reason that reports a failed assertion or a panic, or NULL. */
+const char *opc_assertion_of(const opc_check *check);
+
+/*
+ * The symptom, and the words of any assertion or compiler's error without their numbers and quoted
+ * names. Two failures are of one kind if these are equal.
+ */
+typedef struct {
+    char text[512];
+} opc_failure_kind;
+
+opc_failure_kind opc_failure_kind_of(const opc_check *check);
 
 #endif

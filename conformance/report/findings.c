@@ -41,6 +41,10 @@ static void add_places(opc_text *text, const members *m)
     for (int i = 0; i < OPC_OPS; i++)
         if (seen[i])
             names[ops++] = opc_ops[i]->name;
+    if (m->suspect->site->is_generated && ops > 2) {
+        opc_text_add(text, "generated kernels");
+        return;
+    }
     if (ops == OPC_OPS)
         opc_text_add(text, "every op");
     else
@@ -77,6 +81,22 @@ static void add_conditions(opc_text *text, const members *m)
     if (count)
         opc_text_add(text, m->group->mostly ? ", mostly with " : ", with ");
     add_list(text, conditions, count);
+}
+
+/* A rule that only most of the failures obey is no condition. */
+static void write_conditions(opc_finding *finding, const members *m)
+{
+    const char *words[OPC_FEATURES];
+    int count = 0;
+    for (int f = 0; f < OPC_FEATURES && !m->group->mostly; f++)
+        if (opc_has_feature(&m->group->rule, f) && m->evidence->feature_word[f][0])
+            words[count++] = m->evidence->feature_word[f];
+    qsort(words, (size_t)count, sizeof *words, by_text);
+    opc_text text = opc_text_over(finding->conditions, sizeof finding->conditions);
+    for (int i = 0; i < count; i++)
+        opc_text_add(&text, i ? " %s" : "%s", words[i]);
+    if (m->group->long_sums && !strstr(finding->conditions, "terms>="))
+        opc_text_add(&text, "%sterms>=%lld", count ? " " : "", (long long)m->group->least_terms);
 }
 
 static void write_title(opc_finding *finding, const members *m)
@@ -131,6 +151,7 @@ static opc_status add_finding(opc_findings *findings, const members *m, const ch
     memcpy(finding->name, first->name, sizeof finding->name);
     OPC_TRY(opc_check_from_json(check, &finding->first));
     write_title(finding, m);
+    write_conditions(finding, m);
     findings->count++;
     return OPC_OK;
 }
@@ -138,8 +159,11 @@ static opc_status add_finding(opc_findings *findings, const members *m, const ch
 static int by_device_and_symptom(const void *left, const void *right)
 {
     const opc_suspect *a = left, *b = right;
-    return a->site->device != b->site->device ? a->site->device - b->site->device
-                                              : a->row->symptom - b->row->symptom;
+    if (a->site->device != b->site->device)
+        return a->site->device - b->site->device;
+    if (a->site->is_generated != b->site->is_generated)
+        return a->site->is_generated - b->site->is_generated;
+    return a->row->symptom - b->row->symptom;
 }
 
 static int by_size(const void *left, const void *right)

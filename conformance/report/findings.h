@@ -8,6 +8,7 @@
 typedef struct {
     char name[96];   /* safe as a file name, and unique in its run: its folder is failures/NAME */
     char title[256]; /* what the failures have in common */
+    char conditions[512]; /* the same but for op and variant, as the words of a known-fault rule */
     int64_t failures;
     int64_t known;   /* of those, the ones that a baseline expects */
     opc_check first; /* the one to reduce and to show */

@@ -94,10 +94,13 @@ static void take_census(const inquiry *q, const opc_features *rule, int group, i
     for (int i = 0; i < q->count; i++)
         if (q->suspect[i].group == group)
             count_row(c, &q->suspect[i].row->features, rule,
-                      (odds){.failed = (double)q->suspect[i].row->count});
+                      (odds){.failed = q->suspect[i].site->is_generated
+                                           ? 1
+                                           : (double)q->suspect[i].row->count});
     for (int i = 0; i < q->evidence->sites; i++) {
         const opc_site *site = &q->evidence->site[i];
         if (site->device != q->suspect[0].site->device ||
+            site->is_generated != q->suspect[0].site->is_generated ||
             (sites_of != ANY_GROUP && !has_failures_of(q, site, sites_of)))
             continue;
         odds weight = {.passed = ldexp(1, site->thinning)};
@@ -178,7 +181,8 @@ static opc_features grow_rule(const inquiry *q)
     }
     prune(q, &rule, order, count);
     /* A handful of failures among many passes shows no pattern, and so no common cause. */
-    int op = c.all.failed < 8 && rate(c.all) < 0.25 ? worst_op(q, &c) : -1;
+    bool few = c.all.failed < 8 && rate(c.all) < 0.25;
+    int op = few && !q->suspect[0].site->is_generated ? worst_op(q, &c) : -1;
     if (op >= 0 && !opc_has_feature(&rule, op))
         opc_toggle_feature(&rule, op);
     return rule;

@@ -22,7 +22,10 @@ typedef struct {
 /* The last takes whatever the others leave. */
 #define OPC_MAX_GROUPS 24
 
-/* Takes all failures of one device and symptom. Sets each one's group, and counts the groups. */
+/*
+ * Takes all failures of one device and symptom, either of generated kernels or of the others. Sets
+ * each one's group, and counts the groups.
+ */
 int opc_group_failures(const opc_evidence *evidence, opc_suspect *suspects, int count,
                        opc_group groups[OPC_MAX_GROUPS]);
 

@@ -140,6 +140,62 @@ START_TEST(crashes_go_by_their_assertion)
 }
 END_TEST
 
+/* One fault takes half of all kernels. The other needs two choices, and one case of the three. */
+START_TEST(generated_kernels_go_by_their_choices)
+{
+    static const char *const words[] = {" unroll", " loop=goto", " early_exit", " helper",
+                                        " fence"};
+    opc_run_info run = made_up_run();
+    opc_tally tally = {.run = opc_run_to_json(&run)};
+    for (int i = 0; i < 3 * 320; i++) {
+        opc_case c;
+        char line[128];
+        opc_text text = opc_text_over(line, sizeof line);
+        int kernel = i / 3;
+        opc_test_case(&c, "%s seed=%d", kernel % 3 ? "convert src=4" : "broadcast src=1 dst=2", i);
+        opc_text_add(&text, "generated");
+        for (int w = 0; w < OPC_COUNT(words); w++)
+            opc_text_add(&text, "%s", kernel >> w & 1 ? words[w] : "");
+        opc_text_add(&text, " seed=%d", kernel);
+        bool fails = kernel & 1 || ((kernel & 6) == 6 && i % 3 == 1);
+        opc_check check = {c.id,
+                           c.line,
+                           "gpu",
+                           "generated",
+                           "specialised",
+                           line,
+                           fails ? OPC_FAIL : OPC_PASS,
+                           .cause = fails ? "wrong value" : NULL};
+        ck_assert_ok(opc_tally_add(&tally, &c, &check, NULL));
+    }
+    opc_findings findings;
+    ck_assert_ok(opc_findings_of(&tally.evidence, NULL, &findings));
+    ck_assert_int_eq(findings.count, 2);
+    ck_assert_str_eq(findings.item[0].conditions, "kernel.unroll");
+    ck_assert_int_eq(findings.item[0].failures, 3 * 160);
+    ck_assert_str_eq(findings.item[1].conditions, "kernel.early_exit kernel.loop=goto");
+    ck_assert_int_eq(findings.item[1].failures, 40);
+    opc_findings_release(&findings);
+    opc_tally_release(&tally);
+}
+END_TEST
+
+START_TEST(refused_builds_go_by_their_first_error)
+{
+    static const char *const logs[] = {
+        "failed\nerror: /tmp/a1B.cl:3:5: cannot select 'x'\nerror: more",
+        "failed\n/tmp/Zq.cl:14:2: error: cannot select 'sum'",
+        "failed\nerror: /tmp/Zq.cl:14:2: cannot select 'sum'",
+        "failed\nError: spirv_to_nir failed"};
+    opc_failure_kind kinds[OPC_COUNT(logs)];
+    for (int i = 0; i < OPC_COUNT(logs); i++)
+        kinds[i] = opc_failure_kind_of(&(opc_check){.status = OPC_ERROR, "E", .reason = logs[i]});
+    ck_assert_str_eq(kinds[0].text, kinds[2].text);
+    ck_assert_ptr_nonnull(strstr(kinds[1].text, "cannot select"));
+    ck_assert_ptr_nonnull(strstr(kinds[3].text, "spirv_to_nir"));
+}
+END_TEST
+
 START_TEST(an_open_folder_gives_the_findings_of_the_report)
 {
     opc_run_info run = made_up_run();
@@ -166,5 +222,7 @@ OPC_TESTS(findings)
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
     tcase_add_loop_test(tests, two_faults_are_two_findings, 0, OPC_COUNT(scenarios));
     tcase_add_test(tests, crashes_go_by_their_assertion);
+    tcase_add_test(tests, generated_kernels_go_by_their_choices);
+    tcase_add_test(tests, refused_builds_go_by_their_first_error);
     tcase_add_test(tests, an_open_folder_gives_the_findings_of_the_report);
 }
