@@ -17,7 +17,8 @@ libsuite_a_SOURCES += \
 	ocl/device/error.c \
 	ocl/device/memory.c \
 	ocl/device/program.c \
-	ocl/device/run.c
+	ocl/device/run.c \
+	ocl/device/watchdog.c
 endif
 
 EMBEDDED_FILES += \

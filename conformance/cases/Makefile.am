@@ -3,6 +3,7 @@ libsuite_a_SOURCES += \
 	conformance/cases/classes.c \
 	conformance/cases/draft.c conformance/cases/draft.h \
 	conformance/cases/level.c conformance/cases/level.h \
+	conformance/cases/patterns.c conformance/cases/patterns.h \
 	conformance/cases/samples.c conformance/cases/samples.h \
 	conformance/cases/selection.c conformance/cases/selection.h \
 	conformance/cases/tiles.c conformance/cases/tiles.h

@@ -67,8 +67,16 @@ static opc_status emit_layer(void *context, const opc_case *c)
 
 opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_visitor visit, void *context)
 {
+    return opc_level_cases_of(0, level, seed, visit, context);
+}
+
+opc_status opc_level_cases_of(unsigned ops, opc_level level, uint64_t seed, opc_level_visitor visit,
+                              void *context)
+{
     opc_draft d = {.level = level, .seed = seed, .visit = visit, .context = context};
     for (int op = 0; op < OPC_OPS; op++) {
+        if (ops && !(ops >> op & 1))
+            continue;
         d.op = opc_ops[op];
         const opc_edge_class *classes[OPC_MAX_CLASSES];
         int count = opc_edge_classes(d.op, classes);

@@ -22,6 +22,10 @@ typedef opc_status (*opc_level_visitor)(void *context, const opc_case *c, opc_sa
 /* The same cases in the same order on every host. A level holds all cases of those below it. */
 opc_status opc_level_cases(opc_level level, uint64_t seed, opc_level_visitor visit, void *context);
 
+/* The same, but it may leave out ops that have no bit in `ops`, unless that is 0. */
+opc_status opc_level_cases_of(unsigned ops, opc_level level, uint64_t seed, opc_level_visitor visit,
+                              void *context);
+
 /* `count` random cases of all ops, a few of them sampled: one round of a soak. */
 opc_status opc_soak_cases(uint64_t seed, int count, opc_level_visitor visit, void *context);
 

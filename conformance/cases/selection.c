@@ -1,8 +1,9 @@
 #include "conformance/cases/selection.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <nettle/sha2.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ typedef struct {
 typedef struct {
     const opc_selector *selector;
     opc_selection *selection;
-    regex_t filter;
+    opc_patterns filter;
     hash_set seen;
     struct sha256_ctx hash;
     int64_t offered;
@@ -53,14 +54,18 @@ static opc_status make_room(hash_set *set)
     return OPC_OK;
 }
 
+static bool matches(const opc_patterns *patterns, const opc_case *c)
+{
+    return opc_patterns_match(patterns, c->line) || opc_patterns_match(patterns, c->id);
+}
+
 static opc_status collect(void *context, const opc_case *c, opc_sample sample)
 {
     collector *all = context;
     const opc_selector *selector = all->selector;
     all->offered++;
     if ((selector->ops && !(selector->ops >> c->op->index & 1)) ||
-        (selector->filter && regexec(&all->filter, c->line, 0, NULL, 0) &&
-         regexec(&all->filter, c->id, 0, NULL, 0)))
+        (selector->filter && !matches(&all->filter, c)) || matches(&selector->excluded, c))
         return OPC_OK;
 
     char record[MAX_RECORD], hex[17];
@@ -94,19 +99,32 @@ opc_status opc_check_memory(const opc_case *c, double max_memory)
                     c->line, opc_case_memory(c) / 0x1p20, max_memory / 0x1p20);
 }
 
+opc_status opc_check_work(const opc_case *c, double max_work)
+{
+    if (opc_case_work(c) <= max_work)
+        return OPC_OK;
+    return opc_fail(
+        "%s: its outputs times their terms are %.3g, past the limit of %.3g that --max-work sets",
+        c->line, opc_case_work(c), max_work);
+}
+
 static opc_status collect_given(void *context, const opc_case *c)
 {
     collector *all = context;
     size_t before = all->seen.used;
     OPC_TRY(collect(context, c, (opc_sample){0}));
-    return all->seen.used > before ? opc_check_memory(c, all->selector->max_memory) : OPC_OK;
+    if (all->seen.used == before)
+        return OPC_OK;
+    OPC_TRY(opc_check_memory(c, all->selector->max_memory));
+    return opc_check_work(c, all->selector->max_work);
 }
 
 static opc_status collect_level(collector *all)
 {
     for (int level = 0; level < OPC_LEVELS; level++)
         if (!strcasecmp(all->selector->level, opc_level_names[level]))
-            return opc_level_cases((opc_level)level, all->selector->seed, collect, all);
+            return opc_level_cases_of(all->selector->ops, (opc_level)level, all->selector->seed,
+                                      collect, all);
     return opc_fail("unknown level '%s'; the levels are smoke, standard and full",
                     all->selector->level);
 }
@@ -150,8 +168,21 @@ static opc_status collect_sources(collector *all)
     if (!all->offered)
         return opc_fail("the selection holds no case");
     if (!all->seen.used)
-        return opc_fail("none of the %lld cases matches --op and --filter",
-                        (long long)all->offered);
+        return opc_fail("none of the %lld cases matches --op and --filter%s",
+                        (long long)all->offered,
+                        selector->excluded.count ? ", and escapes --exclude" : "");
+    return OPC_OK;
+}
+
+/* tmpfile() takes no notice of TMPDIR. */
+static opc_status open_spool(FILE **spool)
+{
+    const char *named = getenv("TMPDIR"), *folder = named && *named ? named : P_tmpdir;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/opcert-XXXXXX", folder);
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0 || unlink(path) || !(*spool = fdopen(file, "w+")))
+        return opc_fail("cannot make a temporary file in %s: %s", folder, strerror(errno));
     return OPC_OK;
 }
 
@@ -160,18 +191,13 @@ static opc_status start(collector *all, const opc_selector *selector, opc_select
     *all = (collector){.selector = selector, .selection = selection};
     *selection = (opc_selection){0};
     sha256_init(&all->hash);
-    const char *filter = selector->filter ? selector->filter : "";
-    int error = regcomp(&all->filter, filter, REG_EXTENDED | REG_ICASE | REG_NOSUB);
-    if (error) {
-        char why[128];
-        regerror(error, &all->filter, why, sizeof why);
-        return opc_fail("--filter '%s' is not a regular expression: %s", filter, why);
-    }
-    selection->spool = tmpfile();
-    if (selection->spool)
-        return OPC_OK;
-    regfree(&all->filter);
-    return opc_fail("cannot make a temporary file: %s", strerror(errno));
+    opc_status status =
+        selector->filter ? opc_patterns_add(&all->filter, "--filter", selector->filter) : OPC_OK;
+    if (status == OPC_OK)
+        status = open_spool(&selection->spool);
+    if (status != OPC_OK)
+        opc_patterns_release(&all->filter);
+    return status;
 }
 
 static opc_status finish(collector *all, opc_status status)
@@ -180,7 +206,7 @@ static opc_status finish(collector *all, opc_status status)
     uint8_t digest[SHA256_DIGEST_SIZE];
     sha256_digest(&all->hash, sizeof digest, digest);
     opc_sha256_hex(digest, sizeof digest, selection->hash, sizeof selection->hash - 1);
-    regfree(&all->filter);
+    opc_patterns_release(&all->filter);
     free(all->seen.slot);
     if (status == OPC_OK && (fflush(selection->spool) || ferror(selection->spool)))
         status = opc_fail("cannot keep the cases in a temporary file: %s", strerror(errno));

@@ -5,9 +5,13 @@
 #include <stdio.h>
 
 #include "conformance/cases/level.h"
+#include "conformance/cases/patterns.h"
 #include "datasets/source.h"
 
 #define OPC_DEFAULT_SEED 1
+
+/* About a minute of the SIMD reference on two cores, and days of a plain kernel on a small GPU. */
+#define OPC_DEFAULT_WORK 1e12
 
 /* A zeroed one, given to opc_selection_argp, gets the defaults. */
 typedef struct {
@@ -17,13 +21,16 @@ typedef struct {
     const char *golden;    /* with `lines`, only those of its cases */
     bool skip_unsupported; /* benchdnn problems that no case expresses are named, and left out */
     const char *level;
-    bool by_default; /* no source was named, and `level` is "smoke" */
+    const char *overridden_level; /* an earlier --level that `level` replaced, or NULL */
+    bool by_default;              /* no source was named, and `level` is "smoke" */
     uint64_t seed;
     bool seed_given;
     unsigned ops; /* a bit for each op's index, or 0 for all */
     const char *filter;
+    opc_patterns excluded, excluded_checks; /* the second is for the caller to apply */
     int shard, shards;
     double max_memory; /* bytes. A larger case is refused, unless it comes from a level */
+    double max_work;   /* the same for opc_case_work() */
 } opc_selector;
 
 /* Whether any cases come from elsewhere than a level. */
@@ -49,6 +56,7 @@ opc_status opc_select_random(const opc_selector *selector, uint64_t seed, int co
 
 /* Refuses a case that needs more than `max_memory` bytes. */
 opc_status opc_check_memory(const opc_case *c, double max_memory);
+opc_status opc_check_work(const opc_case *c, double max_work);
 
 void opc_selection_release(opc_selection *selection);
 

@@ -56,6 +56,9 @@ struct opc_executor {
     /* Both are NULL for a device that brings its own code. Its plans hold each input, dense. */
     bool (*has_built)(opc_executor *device, const opc_program *program);
     opc_run_status (*build)(opc_executor *device, const opc_program *program, opc_run_error *error);
+    /* Optional. A built kernel may allow smaller work-groups than its device: the lowest such limit
+     * that a launch exceeds, or 0. */
+    size_t (*group_limit)(opc_executor *device, const opc_plan *plan);
 
     /* Runs memory->plan as guards.h describes, and builds what it has not built. */
     opc_run_status (*run)(opc_executor *device, opc_guarded *memory, opc_run_error *error);
@@ -64,6 +67,9 @@ struct opc_executor {
     /* Times copies of a buffer in the device's memory. `bytes` may come back smaller. */
     opc_run_status (*time_copy)(opc_executor *device, size_t *bytes, opc_timings *timings,
                                 opc_run_error *error);
+    /* Optional. Gives up the last plan's memory, and its output, which other workers may wait for.
+     */
+    void (*release)(opc_executor *device);
     void (*close)(opc_executor *device);
 };
 

@@ -51,7 +51,7 @@ void opc_guarded_lay_out(opc_guarded *m, const opc_plan *plan, const opc_inputs 
     free(m->gathered);
     *m = (opc_guarded){plan, inputs, result, .regions = 1, .sent = m->sent, .serial = m->serial};
     m->bytes[0] = place_together(m);
-    m->shared = m->bytes[0] <= OPC_SHARED_BYTES && limits->largest_buffer >= OPC_SHARED_BYTES &&
+    m->shared = m->bytes[0] <= opc_shared_bytes(limits) && plan->transfer == OPC_COPIED &&
                 !limits->checks_bounds;
     if (m->shared)
         return;

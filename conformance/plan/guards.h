@@ -11,6 +11,13 @@
 /* The buffers of a small plan share one region, so that a check is one write and one read. */
 #define OPC_SHARED_BYTES (4 << 20)
 
+/* Every worker keeps that region, so on a small device it is smaller. */
+static inline size_t opc_shared_bytes(const opc_limits *limits)
+{
+    return (size_t)fmin(OPC_SHARED_BYTES,
+                        fmin((double)limits->largest_buffer, (double)limits->memory / 1024));
+}
+
 /* Where a buffer lies: guards from `begin` to `start`, and from its data's end to `end`. */
 typedef struct {
     int region;

@@ -9,6 +9,12 @@ const char *opc_lacking(const opc_limits *limits, unsigned needs)
         "sub-groups",
         "cl_khr_subgroup_shuffle",
         "cl_khr_integer_dot_product",
+        "non-uniform work-groups",
+        "work-group functions",
+        "out-of-order queues",
+        "OpenCL C 2.0",
+        "OpenCL C 3.0",
+        "Intel's sub-groups of 8 and 16",
     };
     unsigned lacked = needs & ~limits->capabilities;
     return lacked ? words[__builtin_ctz(lacked)] : NULL;

@@ -113,6 +113,11 @@ static void check_image(opc_plan *plan, const opc_argument *image)
     opc_plan_require(plan, OPC_HAS_IMAGES);
 }
 
+static bool is_image(const opc_argument *a)
+{
+    return a->kind == OPC_ARG_IMAGE_BUFFER || a->kind == OPC_ARG_IMAGE_2D;
+}
+
 static void check_launch(opc_plan *plan, const opc_launch *launch)
 {
     const opc_limits *limits = plan->limits;
@@ -128,10 +133,27 @@ static void check_launch(opc_plan *plan, const opc_launch *launch)
     if (group > limits->largest_group)
         opc_plan_skip(plan, "it needs work-groups of %zu, and the device's largest has %zu", group,
                       limits->largest_group);
-    for (const opc_argument *a = launch->argument; a < launch->argument + launch->argument_count;
-         a++)
-        if (a->kind == OPC_ARG_IMAGE_BUFFER || a->kind == OPC_ARG_IMAGE_2D)
-            check_image(plan, a);
+    for (int i = 0; i < launch->argument_count; i++)
+        if (is_image(&launch->argument[i]))
+            check_image(plan, &launch->argument[i]);
+}
+
+static double guarded_bytes(const opc_plan *plan, int buffer)
+{
+    return (double)(opc_buffer_bytes(&plan->buffer[buffer]) + 2 * opc_guard_bytes(plan->limits));
+}
+
+double opc_plan_memory(const opc_plan *plan)
+{
+    bool copied[OPC_MAX_BUFFERS] = {0};
+    for (const opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++)
+        for (int i = 0; i < l->argument_count; i++)
+            if (is_image(&l->argument[i]))
+                copied[l->argument[i].buffer] = true;
+    double total = 0;
+    for (int i = 0; i < plan->buffer_count; i++)
+        total += guarded_bytes(plan, i) * (1 + copied[i]);
+    return total;
 }
 
 void opc_plan_check_limits(opc_plan *plan)
@@ -139,15 +161,14 @@ void opc_plan_check_limits(opc_plan *plan)
     const opc_limits *limits = plan->limits;
     for (int i = 0; i < plan->launch_count; i++)
         check_launch(plan, &plan->launch[i]);
-    double total = 0;
-    for (int i = 0; i < plan->buffer_count; i++) {
-        double bytes = (double)(opc_buffer_bytes(&plan->buffer[i]) + 2 * opc_guard_bytes(limits));
-        if (bytes > (double)limits->largest_buffer)
+    for (int i = 0; i < plan->buffer_count; i++)
+        if (guarded_bytes(plan, i) > (double)limits->largest_buffer)
             opc_plan_skip(plan, "%s needs %.0f bytes, and the device's largest buffer has %.0f",
-                          plan->buffer[i].name, bytes, (double)limits->largest_buffer);
-        total += bytes;
-    }
-    if (total > (double)limits->memory)
-        opc_plan_skip(plan, "its buffers need %.0f bytes, and the device has %.0f", total,
-                      (double)limits->memory);
+                          plan->buffer[i].name, guarded_bytes(plan, i),
+                          (double)limits->largest_buffer);
+    if (opc_plan_memory(plan) > opc_usable_memory((double)limits->memory))
+        opc_plan_skip(plan,
+                      "its buffers need %.0f bytes, and the device has %.0f, of which an eighth is "
+                      "left to the driver",
+                      opc_plan_memory(plan), (double)limits->memory);
 }

@@ -75,15 +75,28 @@ typedef struct {
     char kernel[64];
     int dimensions;
     size_t offset[3], global[3], local[3]; /* a local size of 0 leaves the choice to the driver */
+    /*
+     * Its element operations, if a device may run its work-groups in several launches with larger
+     * offsets; otherwise 0.
+     */
+    double divisible_work;
     int argument_count;
     opc_argument argument[OPC_MAX_ARGUMENTS];
 } opc_launch;
+
+typedef enum {
+    OPC_COPIED, /* or mapped, if the plan is large */
+    OPC_MAPPED,
+    OPC_HOST_MEMORY, /* CL_MEM_USE_HOST_PTR */
+} opc_transfer;
 
 /* Launches run in order. A device that brings its own code gets a plan with only buffers. */
 struct opc_plan {
     const opc_case *c;
     const opc_limits *limits;
     int buffer_count, program_count, launch_count;
+    opc_transfer transfer;
+    bool out_of_order;      /* the queue is, so each launch waits for the event of the one before */
     const char *sub_groups; /* where they come from, or NULL */
     void *answer;           /* the right output, of a kernel that is no op's; the plan frees it */
     int lanes;      /* of the widest vector that a built-in function is called on; 0 for scalars */
@@ -111,6 +124,9 @@ void opc_plan_skip(opc_plan *plan, const char *format, ...) OPC_PRINTF(2, 3);
 
 /* Skips the plan on a device that lacks one of these capabilities. */
 void opc_plan_require(opc_plan *plan, unsigned needs);
+
+/* The bytes that the plan takes on a device: buffers, guards and images. */
+double opc_plan_memory(const opc_plan *plan);
 
 /* Skips a finished plan whose buffers, images or work-groups do not fit the device. */
 void opc_plan_check_limits(opc_plan *plan);

@@ -2,6 +2,7 @@
 #ifndef OPC_FLEET_H
 #define OPC_FLEET_H
 
+#include "conformance/cases/patterns.h"
 #include "conformance/plan/kernel.h"
 #include "conformance/run/process.h"
 
@@ -23,18 +24,30 @@ typedef struct {
 typedef struct {
     int count;
     opc_device device[OPC_MAX_DEVICES]; /* OpenCL devices first, in the order of `opcert devices` */
-    json_t *broken;                     /* {"icd", "reason"} for each driver that crashed or hung */
-    json_t *empty;                      /* the same for each that showed no device */
+    json_t *broken; /* {"icd", "reason"} for each driver that did not load, crashed or hung */
+    json_t *empty;  /* the same for each that showed no device, or one with no compiler */
 } opc_fleet;
+
+/* One check of a case. `variant` is NULL on a host device. */
+typedef struct {
+    const opc_device *device;
+    const opc_variant *variant;
+    opc_build build;
+    const char *kernel; /* its line, or NULL to let the variant choose; borrowed */
+} opc_target;
 
 /* The DEVICES options. */
 typedef struct {
     const char *names[OPC_MAX_DEVICES], *icds[OPC_MAX_DEVICES];
     int name_count, icd_count;
-    const char *variant;
-    const char *kernel; /* a kernel's line, or NULL */
-    int build;          /* an opc_build, or -1 to let each case's sample decide */
+    const char *variant; /* names with commas between them, or NULL */
+    const char *kernel;  /* a kernel's line, or NULL */
+    int build;           /* an opc_build, or -1 to let each case's sample decide */
     opc_setup setup;
+    /* Each may be NULL. A check that is excluded, or not wanted, is neither run nor counted. */
+    const opc_patterns *excluded; /* names of checks */
+    bool (*wants)(void *context, const opc_case *c, const opc_target *target);
+    void *context;
 } opc_fleet_options;
 
 /*
@@ -52,14 +65,6 @@ static inline bool opc_lacks_driver(const opc_fleet_options *options, const opc_
 {
     return !opc_fleet_drivers(fleet) && (!options->name_count || options->icd_count);
 }
-
-/* One check of a case. `variant` is NULL on a host device. */
-typedef struct {
-    const opc_device *device;
-    const opc_variant *variant;
-    opc_build build;
-    const char *kernel; /* its line, or NULL to let the variant choose; borrowed */
-} opc_target;
 
 const char *opc_target_variant(const opc_target *target);
 

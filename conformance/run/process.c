@@ -13,6 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "conformance/report/escape.h"
+
+#define LONGEST_WAIT 0.25 /* seconds */
+
+static const int interrupting[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t interruption;
 
 static void note_interruption(int number)
@@ -23,9 +28,13 @@ static void note_interruption(int number)
 void opc_catch_interruptions(void)
 {
     struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
+    for (int i = 0; i < OPC_COUNT(interrupting); i++) {
+        struct sigaction before;
+        sigaction(interrupting[i], NULL, &before);
+        /* A shell ignores SIGINT for each command that it starts in the background. */
+        if (before.sa_handler != SIG_IGN || interrupting[i] == SIGINT)
+            sigaction(interrupting[i], &action, NULL);
+    }
 }
 
 int opc_interruption(void)
@@ -52,16 +61,22 @@ static char *or_empty(const char *argument)
     return (char *)(argument ? argument : "");
 }
 
-/* In a group of its own, Ctrl-C reaches only the harness, and one kill takes a driver's children.
+/*
+ * In a group of its own, Ctrl-C reaches only the harness, and one kill takes a driver's children.
+ * A scheduler signals every process of a job, so a worker blocks what would end it: only the
+ * harness does that, and a worker's death is always its driver's doing.
  */
 static int spawn(pid_t *pid, const char *role, const opc_setup *setup, int channel, int output)
 {
+    char seconds[32];
+    snprintf(seconds, sizeof seconds, "%a", setup->launch_seconds);
     char *argv[] = {"opcert",
                     "worker",
                     (char *)role,
                     or_empty(setup->build_options),
                     or_empty(setup->kernel_dir),
                     or_empty(setup->golden),
+                    seconds,
                     NULL};
     const char *program = getenv("OPCERT_WORKER");
     int exchange =
@@ -76,7 +91,12 @@ static int spawn(pid_t *pid, const char *role, const opc_setup *setup, int chann
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (int i = 0; i < OPC_COUNT(interrupting); i++)
+        sigaddset(&blocked, interrupting[i]);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     int error = posix_spawn(pid, program ? program : "/proc/self/exe", &actions, &attributes, argv,
                             environ);
     posix_spawnattr_destroy(&attributes);
@@ -104,26 +124,31 @@ opc_status opc_process_start(opc_process *process, const char *library, const ch
         return opc_fail("cannot start a worker: %s", strerror(error));
     }
     fcntl(output[0], F_SETFL, O_NONBLOCK);
-    *process = (opc_process){.pid = pid, .channel = {.fd = channel[0]}, .output = output[0]};
+    *process = (opc_process){
+        .pid = pid, .channel = {.fd = channel[0]}, .output = output[0], .verbose = setup->verbose};
     return OPC_OK;
 }
 
 /* Returns whether there may be more to read at once. */
 static bool read_output(opc_process *process)
 {
-    char buffer[sizeof process->tail];
-    ssize_t got = read(process->output, buffer, sizeof buffer);
+    char buffer[sizeof process->tail + 1];
+    ssize_t got = read(process->output, buffer, sizeof process->tail);
     if (got == 0) {
         close(process->output);
         process->output = -1;
     }
     if (got <= 0)
         return false;
-    size_t kept = (size_t)opc_min((int64_t)process->tail_length, (int64_t)sizeof buffer - got);
+    size_t kept =
+        (size_t)opc_min((int64_t)process->tail_length, (int64_t)sizeof process->tail - got);
     memmove(process->tail, process->tail + process->tail_length - kept, kept);
     for (ssize_t i = 0; i < got; i++)
-        process->tail[kept++] = (char)(buffer[i] ? buffer[i] : ' ');
+        process->tail[kept++] = buffer[i] = (char)(buffer[i] ? buffer[i] : ' ');
     process->tail_length = kept;
+    buffer[got] = '\0';
+    if (process->verbose)
+        opc_put_block(stderr, OPC_FOR_TERMINAL, buffer);
     return true;
 }
 
@@ -134,6 +159,21 @@ static bool has_ended(const opc_process *process)
     return waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
 }
 
+bool opc_process_is_suspended(const opc_process *process)
+{
+    siginfo_t info = {0};
+    return !waitid(P_PID, (id_t)process->pid, &info, WSTOPPED | WNOHANG | WNOWAIT) && info.si_pid;
+}
+
+double opc_time_awake(void)
+{
+    static double last, awake;
+    double now = opc_now();
+    awake += fmin(now - last, 2 * LONGEST_WAIT);
+    last = now;
+    return awake;
+}
+
 void opc_processes_wait(opc_process *const *processes, int count, double seconds, bool *ended)
 {
     struct pollfd fds[2 * count];
@@ -141,12 +181,12 @@ void opc_processes_wait(opc_process *const *processes, int count, double seconds
         fds[2 * i] = (struct pollfd){processes[i]->channel.fd, POLLIN, 0};
         fds[2 * i + 1] = (struct pollfd){processes[i]->output, POLLIN, 0};
     }
-    int ready = poll(fds, 2 * (nfds_t)count, (int)ceil(1000 * fmax(0, fmin(seconds, 0.25))));
+    poll(fds, 2 * (nfds_t)count, (int)ceil(1000 * fmax(0, fmin(seconds, LONGEST_WAIT))));
     for (int i = 0; i < count; i++) {
         if (fds[2 * i + 1].revents)
             read_output(processes[i]);
         ended[i] = fds[2 * i].revents ? !opc_channel_fill(&processes[i]->channel)
-                                      : ready == 0 && has_ended(processes[i]);
+                                      : has_ended(processes[i]);
     }
 }
 

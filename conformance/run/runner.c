@@ -20,9 +20,37 @@ static void replace(json_t **place, json_t *value)
 static void enter(opc_runner *runner, opc_phase phase)
 {
     runner->phase = phase;
-    runner->deadline = opc_now() + (phase == OPC_STARTING   ? opc_start_timeout(runner->setup)
-                                    : phase == OPC_BUILDING ? runner->setup->timeout
-                                                            : runner->timeout);
+    runner->deadline = opc_time_awake() + (phase == OPC_STARTING ? opc_start_timeout(runner->setup)
+                                           : phase == OPC_BUILDING ? runner->setup->timeout
+                                                                   : runner->timeout);
+}
+
+/* Returns how many bytes of the device's memory all workers then hold. */
+static json_int_t hold_memory(opc_runner *runner, json_int_t bytes)
+{
+    char key[1024];
+    snprintf(key, sizeof key, "%s\nmemory", runner->target.device->name);
+    json_int_t total =
+        json_integer_value(json_object_get(runner->programs, key)) - runner->memory_held + bytes;
+    json_object_set_new(runner->programs, key, json_integer(total));
+    runner->memory_held = bytes;
+    return total;
+}
+
+static void answer_memory(opc_runner *runner)
+{
+    const json_t *capabilities =
+        json_object_get(runner->target.device->description, "capabilities");
+    double room =
+        opc_usable_memory(json_number_value(json_object_get(capabilities, "global_memory")));
+    json_int_t total = hold_memory(runner, runner->memory_wanted);
+    if (total > runner->memory_wanted && (double)total > room) {
+        hold_memory(runner, 0);
+        runner->phase = OPC_QUEUED;
+        return;
+    }
+    enter(runner, OPC_RUNNING);
+    opc_channel_send(&runner->process.channel, json_object());
 }
 
 static void send_request(opc_runner *runner)
@@ -44,6 +72,8 @@ static json_t *same_outcome(const opc_runner *runner, const json_t *earlier)
 static void finish(opc_runner *runner, json_t *reply)
 {
     replace(&runner->reply, reply);
+    if (runner->memory_held)
+        hold_memory(runner, 0);
     json_t *check = json_object_get(reply, "check");
     if (runner->phase == OPC_BUILDING)
         json_object_set(runner->programs, json_string_value(runner->program), check);
@@ -66,8 +96,9 @@ static opc_status start_worker(opc_runner *runner)
         finish(runner, same_outcome(runner, lost));
         return OPC_OK;
     }
-    char index[16];
-    snprintf(index, sizeof index, "%d", device->index);
+    const char *key = opc_member(device->description, "driver_key");
+    char index[64];
+    snprintf(index, sizeof index, "%d:%s", device->index, key ? key : "");
     OPC_TRY(opc_process_start(&runner->process, device->library,
                               device->kind == OPC_HOST ? "host" : index, runner->setup));
     runner->loaded = device;
@@ -210,6 +241,9 @@ static void take_message(opc_runner *runner, json_t *message)
     } else if (program) {
         replace(&runner->program, json_sprintf("%s\n%s", runner->target.device->name, program));
         answer_program(runner);
+    } else if (json_object_get(message, "memory")) {
+        runner->memory_wanted = json_integer_value(json_object_get(message, "memory"));
+        answer_memory(runner);
     } else if (json_object_get(message, "built")) {
         note_built(runner);
     } else if (opc_check_from_json(json_object_get(message, "check"), &check) == OPC_OK) {
@@ -240,6 +274,11 @@ static bool is_busy(const opc_runner *runner)
     return runner->phase != OPC_IDLE && runner->phase != OPC_FINISHED;
 }
 
+static bool waits_for_others(const opc_runner *runner)
+{
+    return runner->phase == OPC_WAITING || runner->phase == OPC_QUEUED;
+}
+
 static void advance(opc_runner *runner, bool ended)
 {
     for (json_t *message;
@@ -247,8 +286,12 @@ static void advance(opc_runner *runner, bool ended)
         take_message(runner, message);
         json_decref(message);
     }
-    if (is_busy(runner) &&
-        (ended || (runner->phase != OPC_WAITING && opc_now() > runner->deadline)))
+    if (!is_busy(runner))
+        return;
+    bool late = !waits_for_others(runner) && opc_time_awake() > runner->deadline;
+    if (late && opc_process_is_suspended(&runner->process))
+        enter(runner, runner->phase);
+    else if (ended || late)
         take_death(runner, !ended);
 }
 
@@ -262,15 +305,17 @@ opc_status opc_runners_step(opc_runner *runners, int count)
     for (int i = 0; i < count; i++) {
         if (runners[i].phase == OPC_WAITING)
             answer_program(&runners[i]);
+        if (runners[i].phase == OPC_QUEUED)
+            answer_memory(&runners[i]);
         if (!is_busy(&runners[i]))
             continue;
-        if (runners[i].phase != OPC_WAITING)
+        if (!waits_for_others(&runners[i]))
             deadline = fmin(deadline, runners[i].deadline);
         busy[waiting] = &runners[i];
         processes[waiting++] = &runners[i].process;
     }
     if (waiting)
-        opc_processes_wait(processes, waiting, deadline - opc_now(), ended);
+        opc_processes_wait(processes, waiting, deadline - opc_time_awake(), ended);
     if (opc_interruption())
         return opc_fail("interrupted");
     for (int i = 0; i < waiting; i++)
@@ -291,6 +336,8 @@ void opc_runner_stop(opc_runner *runner)
 {
     if (runner->phase == OPC_BUILDING)
         json_object_del(runner->programs, json_string_value(runner->program));
+    if (runner->memory_held)
+        hold_memory(runner, 0);
     opc_process_stop(&runner->process);
     json_decref(runner->request);
     json_decref(runner->first_failure);

@@ -10,6 +10,7 @@ typedef enum {
     OPC_STARTING,
     OPC_WAITING, /* for another worker, which is the first to build the same program */
     OPC_BUILDING,
+    OPC_QUEUED, /* for device memory that other workers hold */
     OPC_RUNNING,
     OPC_FINISHED,
 } opc_phase;
@@ -18,7 +19,8 @@ typedef struct {
     const opc_setup *setup;
     /*
      * Shared by the runners of a command. For each device's program: false while it is first being
-     * built, true once it has been, or the check that it failed in.
+     * built, true once it has been, or the check that it failed in. For each device: the bytes of
+     * its memory that workers hold, and how often in a row it has failed to start.
      */
     json_t *programs;
 
@@ -28,6 +30,7 @@ typedef struct {
     char specialised[sizeof((opc_case *)0)->id]; /* the case of the last specialised check */
     opc_phase phase;
     double timeout, deadline;
+    json_int_t memory_wanted, memory_held; /* on the device */
     opc_target target;
     json_t *request, *first_failure;
     json_t *program; /* the key that this check builds */

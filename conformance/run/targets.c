@@ -2,8 +2,31 @@
 
 #include <assert.h>
 
-static void add(opc_targets *targets, opc_target target)
+static bool is_excluded(const opc_patterns *excluded, const opc_case *c, const opc_target *target)
 {
+    if (!excluded || !excluded->count)
+        return false;
+    char name[1024];
+    snprintf(name, sizeof name, "%s/%s/%s@%s", c->id, opc_target_variant(target),
+             opc_build_names[target->build], target->device->name);
+    return opc_patterns_match(excluded, name);
+}
+
+static bool is_listed(const char *names, const char *name)
+{
+    char *rest = strdupa(names);
+    for (const char *item; (item = strsep(&rest, ","));)
+        if (!strcasecmp(item, name))
+            return true;
+    return false;
+}
+
+static void add(opc_targets *targets, const opc_fleet_options *options, const opc_case *c,
+                opc_target target)
+{
+    if (is_excluded(options->excluded, c, &target) ||
+        (options->wants && !options->wants(options->context, c, &target)))
+        return;
     assert(targets->count < OPC_COUNT(targets->item));
     targets->item[targets->count++] = target;
 }
@@ -25,17 +48,17 @@ void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,
                                              : NULL;
     if (device->kind != OPC_OPENCL) {
         if (!sample->kernel[0])
-            add(targets, (opc_target){.device = device});
+            add(targets, options, c, (opc_target){.device = device});
         return;
     }
     for (const opc_variant *const *variant = opc_variants_of(c->op); *variant; variant++) {
-        if ((options->variant && strcasecmp(options->variant, (*variant)->name) != 0) ||
+        if ((options->variant && !is_listed(options->variant, (*variant)->name)) ||
             (kernel && opc_kernel_variant(c->op, kernel) != *variant) ||
             !opc_device_runs(device, *variant, c))
             continue;
         for (opc_build build = OPC_GENERIC; build < OPC_BUILDS; build++)
             if (is_built(options, *variant, sample, build))
-                add(targets, (opc_target){device, *variant, build, kernel});
+                add(targets, options, c, (opc_target){device, *variant, build, kernel});
     }
 }
 

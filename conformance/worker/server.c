@@ -8,6 +8,7 @@
 
 /* The scalar code's share of a case, in terms: about two seconds. Larger cases are sampled. */
 #define SCALAR_WORK 0x1p26
+#define SAMPLE 4
 
 static json_t *without_output(const opc_worker *w, const json_t *request, opc_run_status status)
 {
@@ -35,7 +36,7 @@ static opc_run_status make_plan(opc_worker *w, const json_t *request, opc_kernel
         return OPC_RAN;
     }
     const char *line = opc_member(request, "kernel");
-    opc_plan_options options = {&w->device->limits, &w->files, w->build_options};
+    opc_plan_options options = {&w->limits, &w->files, w->build_options};
     opc_build build = OPC_GENERIC;
     opc_build_find(opc_member(request, "build"), &build);
     if (opc_kernel_read(line ? line : opc_member(request, "variant"), c, build, kernel) != OPC_OK ||
@@ -64,6 +65,31 @@ static opc_run_status build(opc_worker *w, const opc_program *program)
     return OPC_RAN;
 }
 
+/* Plans and builds, and does so again with smaller work-groups while a kernel's own limit is lower.
+ */
+static opc_run_status fit_plan(opc_worker *w, const json_t *request, opc_kernel *kernel)
+{
+    for (;;) {
+        OPC_RUN_TRY(make_plan(w, request, kernel));
+        for (int i = 0; i < w->plan.program_count; i++)
+            OPC_RUN_TRY(build(w, &w->plan.program[i]));
+        size_t limit = w->device->group_limit ? w->device->group_limit(w->device, &w->plan) : 0;
+        if (!limit || limit >= w->limits.largest_group)
+            return OPC_RAN;
+        w->limits.largest_group = limit;
+    }
+}
+
+/* Workers share a device's memory, and the harness says when there is enough. */
+static void await_memory(opc_worker *w)
+{
+    if (w->memory.shared || !w->device->release)
+        return;
+    opc_channel_send(&w->channel,
+                     json_pack("{sI}", "memory", (json_int_t)opc_plan_memory(&w->plan)));
+    json_decref(opc_channel_receive(&w->channel));
+}
+
 static opc_run_status confirm(opc_worker *w, const int64_t *indices, int count)
 {
     const opc_subject *s = &w->subject;
@@ -82,12 +108,16 @@ static double scalar_work(const opc_case *c)
     return opc_case_work(c) + 4 * (double)opc_elements(&c->dst.shape);
 }
 
+/*
+ * An interval that was too wide would let a wrong output pass, so the scalar code recomputes some
+ * elements of every reference: more of them for a tier, which would otherwise judge itself.
+ */
 static opc_run_status confirm_sample(opc_worker *w)
 {
     const opc_case *c = &w->subject.c;
     int64_t elements = opc_elements(&c->dst.shape);
     double each = scalar_work(c) / (double)elements * (double)c->row.length;
-    int count = 2 + (int)fmin(SCALAR_WORK / 4 / each, 1 << 18);
+    int count = 2 + (int)fmin(SCALAR_WORK / 4 / each, w->is_tier ? 1 << 18 : SAMPLE);
     int64_t *indices = malloc((size_t)count * sizeof *indices);
     if (!indices)
         return opc_run_check(OPC_NO_MEMORY, &w->error);
@@ -113,10 +143,9 @@ static opc_run_status make_reference(opc_worker *w, const json_t *request)
     s->reference = NULL;
     s->by_scalar = scalar;
     if (opc_subject_load(s, request, w->golden) != OPC_OK ||
-        opc_compute(&s->c, &s->inputs, model, scalar ? NULL : opc_best_tier(), &s->reference) !=
-            OPC_OK)
+        opc_compute(&s->c, &s->inputs, model, scalar ? NULL : w->judge, &s->reference) != OPC_OK)
         return refuse(w, OPC_FAILED, "no reference", opc_error());
-    opc_run_status status = scalar || w->device->build ? OPC_RAN : confirm_sample(w);
+    opc_run_status status = scalar ? OPC_RAN : confirm_sample(w);
     if (status != OPC_RAN) {
         opc_result_free(s->reference);
         s->reference = NULL;
@@ -128,11 +157,10 @@ static opc_run_status run(opc_worker *w, const json_t *request, opc_timings *tim
 {
     opc_kernel kernel;
     const opc_subject *s = &w->subject;
-    OPC_RUN_TRY(make_plan(w, request, &kernel));
-    for (int i = 0; i < w->plan.program_count; i++)
-        OPC_RUN_TRY(build(w, &w->plan.program[i]));
+    OPC_RUN_TRY(fit_plan(w, request, &kernel));
     OPC_RUN_TRY(make_reference(w, request));
     opc_guarded_lay_out(&w->memory, &w->plan, &s->inputs, s->reference);
+    await_memory(w);
     if (timings->count)
         OPC_RUN_TRY(w->device->time(w->device, &w->memory, timings, &w->error));
     OPC_RUN_TRY(w->device->run(w->device, &w->memory, &w->error));
@@ -167,6 +195,7 @@ json_t *opc_serve(opc_worker *w, const json_t *request)
 {
     size_t copied = (size_t)json_integer_value(json_object_get(request, "copy"));
     bool reproducing = json_object_get(request, "reproduce");
+    w->limits = w->device->limits;
     opc_timings timings;
     timings.count = (int)json_integer_value(json_object_get(request, "time"));
     opc_run_status status = copied        ? time_copies(w, copied, &timings)
@@ -183,5 +212,7 @@ json_t *opc_serve(opc_worker *w, const json_t *request)
                               &reason);
         opc_subject_export(&w->subject, w->memory.dense);
     }
+    if (w->device->release)
+        w->device->release(w->device);
     return opc_reply(request, &check, &timings);
 }

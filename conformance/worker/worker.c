@@ -3,12 +3,13 @@
 
 #include "config.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+
+#include "conformance/worker/driver.h"
 
 #ifndef HAVE_OPENCL
 opc_status opc_opencl_open(int index, opc_executor **device)
@@ -59,22 +60,29 @@ static json_t *kernel_hashes(const opc_files *files)
 
 static json_t *probe(const opc_worker *w)
 {
-    json_t *devices = json_array();
+    json_t *devices = json_array(), *options = opc_driver_options();
+    int before = opc_loaded_objects();
     opc_executor *device;
     opc_status status;
     while ((status = opc_opencl_open((int)json_array_size(devices), &device)) == OPC_OK && device) {
         json_object_set_new(device->description, "variants", offered_variants(&device->limits));
         json_object_set_new(device->description, "kernels", kernel_hashes(&w->files));
+        json_object_set(device->description, "environment", options);
+        opc_describe_driver(device->description, before);
         json_array_append(devices, device->description);
     }
+    json_decref(options);
     if (status != OPC_OK) {
         json_decref(devices);
         return error_message();
     }
     json_t *reply = json_pack("{so}", "devices", devices);
     /* The loader passes over a library that does not load, and keeps the reason to itself. */
-    if (!json_array_size(devices) && !dlopen(getenv("OCL_ICD_VENDORS"), RTLD_LAZY))
-        json_object_set_new(reply, "absent", opc_json_text(dlerror()));
+    const char *library = getenv("OCL_ICD_VENDORS"), *file = opc_opencl_library();
+    if (strcmp(library, OPC_NO_DRIVER) != 0 && opc_driver_file(library, &file) != OPC_OK)
+        json_object_set_new(reply, "absent", opc_json_text(opc_error()));
+    else
+        json_object_set_new(reply, "file", opc_json_text(file));
     return reply;
 }
 
@@ -87,8 +95,13 @@ static json_t *start(opc_worker *w, const char *role, const char *kernel_dir)
         return error_message();
     if (!strcmp(role, "probe"))
         return probe(w);
-    if (opc_opencl_open((int)strtol(role, NULL, 10), &w->device) != OPC_OK)
+    char *key;
+    int index = (int)strtol(role, &key, 10);
+    opc_key_caches(key + 1);
+    if (opc_opencl_open(index, &w->device) != OPC_OK)
         return error_message();
+    if (w->device && w->device->limits.may_reset)
+        w->device->limits.launch_seconds = w->launch_seconds;
     return w->device ? json_pack("{sb}", "ready", true)
                      : json_pack("{ss}", "error", "the driver no longer shows the device");
 }
@@ -128,7 +141,7 @@ static json_t *reply_to(opc_worker *w, const char *role, const json_t *request)
 
 int opc_worker_main(int argc, char **argv)
 {
-    if (argc != 5 || fcntl(OPC_CHANNEL_FD, F_SETFD, FD_CLOEXEC)) {
+    if (argc != 6 || fcntl(OPC_CHANNEL_FD, F_SETFD, FD_CLOEXEC)) {
         fputs("opcert: only opcert itself starts workers\n", stderr);
         return 2;
     }
@@ -139,6 +152,8 @@ int opc_worker_main(int argc, char **argv)
     static opc_worker w;
     w.build_options = or_null(argv[2]);
     w.golden = or_null(argv[4]);
+    w.launch_seconds = strtod(argv[5], NULL);
+    w.judge = opc_best_tier();
     w.channel.fd = OPC_CHANNEL_FD;
     json_t *reply = start(&w, argv[1], or_null(argv[3])), *request;
     while (opc_channel_send(&w.channel, reply) && (request = opc_channel_receive(&w.channel))) {

@@ -1,9 +1,12 @@
 /*
  * The worker process: it loads at most one driver, and does one check at a time.
  *
- * Its arguments are a device's index among the driver's (or "probe", or "host"), the build options,
- * the kernel folder and the golden folder, each empty if there is none. A probe sends {"devices"}
- * or {"error"} and ends. Any other worker sends {"ready"} or {"error"}, and then answers requests:
+ * Its arguments are its role, the build options, the kernel folder and the golden folder, each
+ * empty if there is none, and --launch-seconds. The role is "probe", "host", or "INDEX:KEY": a
+ * device's index among its driver's, and the key of that driver's cache. A probe sends {"devices"}
+ * with the driver's "file" or why it is "absent", or {"error"}, and ends. Any other worker sends
+ * {"ready"} or
+ * {"error"}, and then answers requests:
  *
  *   request  {"id", "case", "device", "variant", "build"}, perhaps "kernel", and at most one of
  *              "given": the inputs that lie in the exchange file, which the output then follows
@@ -11,7 +14,8 @@
  *              "reproduce": write a reproducer into the harness's folder at the exchange descriptor
  *            or {"copy": bytes}, to time copies: "seconds" is then for each byte
  *   worker   {"program": key}, before it builds one, and waits for {"build": true or false};
- *            {"built"} when it has
+ *            {"built"} when it has;
+ *            {"memory": bytes}, before a large plan takes them on the device, and waits for {}
  *   reply    {"check"}, as in results.jsonl
  */
 #ifndef OPC_WORKER_H
@@ -22,6 +26,10 @@
 #include "conformance/report/check.h"
 #include "conformance/report/escape.h"
 #include "conformance/worker/channel.h"
+
+/* In place of a driver: a loader then shows no device, and a vendor's own libOpenCL shows its own.
+ */
+#define OPC_NO_DRIVER "/dev/null"
 
 int opc_worker_main(int argc, char **argv);
 
@@ -54,11 +62,14 @@ json_t *opc_reply(const json_t *request, opc_check *check, opc_timings *timings)
 
 typedef struct {
     const char *build_options, *golden;
+    double launch_seconds;
+    const opc_tier *judge; /* computes the references; NULL for the scalar code */
     opc_files files;
     opc_channel channel;
     opc_executor *device;
     bool is_tier; /* the device is a SIMD reference, so only the scalar code can judge it */
     opc_subject subject;
+    opc_limits limits; /* that the plan was made for: the device's, or a kernel's lower ones */
     opc_plan plan;
     opc_guarded memory;
     opc_run_error error;

@@ -1,6 +1,10 @@
 /* Asks a device what it is and what it can do. */
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION \
+    300 /* for the names of newer queries, which an older device refuses */
 #include <CL/cl_ext.h>
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "ocl/device/device.h"
@@ -73,6 +77,25 @@ static int spirv_version(cl_device_id id)
     return newest;
 }
 
+static bool has_c_2_0(cl_device_id id, int version)
+{
+    cl_name_version all[64] = {0};
+    char newest[1024] = "";
+    query(id, CL_DEVICE_OPENCL_C_VERSION, newest, sizeof newest - 1);
+    bool found = strstr(newest, "OpenCL C 2.") == newest;
+    if (version >= 30)
+        query(id, CL_DEVICE_OPENCL_C_ALL_VERSIONS, all, sizeof all);
+    for (int i = 0; i < OPC_COUNT(all); i++)
+        found |= CL_VERSION_MAJOR(all[i].version) == 2;
+    return found;
+}
+
+/* OpenCL 2 requires it, and OpenCL 3 has a query. */
+static bool has_optional(cl_device_id id, int version, cl_device_info what)
+{
+    return version >= 30 ? QUERY(id, what, cl_bool) : version >= 20;
+}
+
 static opc_limits limits_of(cl_device_id id, const char *version, const char *extensions,
                             bool embedded)
 {
@@ -93,6 +116,11 @@ static opc_limits limits_of(cl_device_id id, const char *version, const char *ex
         .largest_image = {QUERY(id, CL_DEVICE_IMAGE2D_MAX_WIDTH, size_t),
                           QUERY(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT, size_t)},
         .largest_image_buffer = QUERY(id, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, size_t),
+        .constant_arguments =
+            (int)opc_min(QUERY(id, CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint), INT_MAX),
+        .constant_memory = QUERY(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong),
+        .may_reset = !has_word(extensions, "cl_nv_device_attribute_query") ||
+                     QUERY(id, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, cl_bool),
         .half_denormals = half & CL_FP_DENORM,
         .intel_sub_groups = intel_sub_groups(id, extensions),
     };
@@ -116,20 +144,31 @@ static opc_limits limits_of(cl_device_id id, const char *version, const char *ex
                                              has_word(extensions, "cl_khr_subgroup_shuffle")))},
         {OPC_HAS_SHUFFLES, modern && has_word(extensions, "cl_khr_subgroup_shuffle")},
         {OPC_HAS_INTEGER_DOT, has_word(extensions, "cl_khr_integer_dot_product")},
+        {OPC_HAS_NON_UNIFORM,
+         has_optional(id, limits.version, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)},
+        {OPC_HAS_GROUP_FUNCTIONS,
+         has_optional(id, limits.version, CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)},
+        {OPC_HAS_OUT_OF_ORDER, QUERY(id, CL_DEVICE_QUEUE_PROPERTIES, cl_command_queue_properties) &
+                                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE},
+        {OPC_HAS_C_2_0, has_c_2_0(id, limits.version)},
+        {OPC_HAS_C_3_0, limits.version >= 30},
+        {OPC_HAS_INTEL_SUB_GROUPS, (limits.intel_sub_groups & (8 | 16)) == (8 | 16)},
     };
     for (int i = 0; i < OPC_COUNT(found); i++)
         limits.capabilities |= found[i].has ? found[i].capability : 0;
     return limits;
 }
 
-static opc_model model_of(cl_device_id id, bool embedded)
+static opc_model model_of(cl_device_id id, const opc_limits *limits, bool embedded)
 {
     cl_device_fp_config single = QUERY(id, CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config);
     /* The full profile requires rounding to nearest, Inf and NaN, whatever a device declares. */
     return (opc_model){.flushes = !(single & CL_FP_DENORM),
                        .truncates = embedded && !(single & CL_FP_ROUND_TO_NEAREST),
                        .finite_only = embedded && !(single & CL_FP_INF_NAN),
-                       .embedded = embedded};
+                       .embedded = embedded,
+                       .flushes_f16 =
+                           limits->capabilities & OPC_HAS_HALF && !limits->half_denormals};
 }
 
 static json_t *capabilities_of(const opc_cl_device *device, const char *extensions)
@@ -138,6 +177,10 @@ static json_t *capabilities_of(const opc_cl_device *device, const char *extensio
     const opc_model *model = &device->base.model;
     json_t *all = json_object();
     json_object_set_new(all, "profile", json_string(model->embedded ? "embedded" : "full"));
+    /* Only a device that says so is left untested. */
+    json_object_set_new(all, "compiler",
+                        json_boolean(*(cl_bool *)query(device->id, CL_DEVICE_COMPILER_AVAILABLE,
+                                                       &(cl_bool){CL_TRUE}, sizeof(cl_bool))));
     json_object_set_new(all, "opencl_c",
                         query_string(device->id, NULL, CL_DEVICE_OPENCL_C_VERSION));
     json_object_set_new(all, "f32_subnormals", json_boolean(!model->flushes));
@@ -154,6 +197,15 @@ static json_t *capabilities_of(const opc_cl_device *device, const char *extensio
     json_object_set_new(all, "max_buffer", json_integer((json_int_t)limits->largest_buffer));
     json_object_set_new(all, "extensions", json_string(extensions));
     return all;
+}
+
+static json_t *lacks_of(const opc_limits *limits)
+{
+    json_t *words = json_array();
+    for (unsigned bit = 1; bit & OPC_HAS_EVERYTHING; bit <<= 1)
+        if (opc_lacking(limits, bit))
+            json_array_append_new(words, json_string(opc_lacking(limits, bit)));
+    return words;
 }
 
 static const char *type_name(cl_device_id id)
@@ -180,10 +232,11 @@ opc_status opc_cl_describe(opc_cl_device *device)
     bool embedded = !strcmp(string_at(asked, "profile"), "EMBEDDED_PROFILE");
     const char *extensions = string_at(asked, "extensions");
     device->base.limits = limits_of(id, string_at(entry, "version"), extensions, embedded);
-    device->base.model = model_of(id, embedded);
+    device->base.model = model_of(id, &device->base.limits, embedded);
     device->base.limits.checks_bounds = !strcmp(string_at(entry, "platform"), "Oclgrind");
     bool failed = !asked;
     failed |= json_object_set_new(entry, "capabilities", capabilities_of(device, extensions));
+    failed |= json_object_set_new(entry, "lacks", lacks_of(&device->base.limits));
     json_decref(asked);
     return failed ? opc_no_memory() : OPC_OK;
 }

@@ -23,6 +23,11 @@ static cl_device_id find_device(int index)
     return NULL;
 }
 
+static void release_memory(opc_executor *device)
+{
+    opc_cl_release_memory((opc_cl_device *)device);
+}
+
 static void close_device(opc_executor *base)
 {
     opc_cl_device *device = (opc_cl_device *)base;
@@ -32,6 +37,8 @@ static void close_device(opc_executor *base)
         clReleaseMemObject(device->shared);
     if (device->timed_queue)
         clReleaseCommandQueue(device->timed_queue);
+    if (device->unordered_queue)
+        clReleaseCommandQueue(device->unordered_queue);
     if (device->queue)
         clReleaseCommandQueue(device->queue);
     if (device->context)
@@ -52,7 +59,9 @@ opc_status opc_opencl_open(int index, opc_executor **out)
         return opc_no_memory();
     *device = (opc_cl_device){.base = {.has_built = opc_cl_has_built,
                                        .build = opc_cl_build,
+                                       .group_limit = opc_cl_group_limit,
                                        .run = opc_cl_run,
+                                       .release = release_memory,
                                        .time = opc_cl_time,
                                        .time_copy = opc_cl_time_copy,
                                        .close = close_device},

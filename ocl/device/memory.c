@@ -2,14 +2,18 @@
  * A plan's regions on the device, and the arguments that point into them. A shared region is
  * written and read. Others are mapped, so that a device in host memory holds the only packed copy.
  */
+#include <stdlib.h>
+
 #include "ocl/device/device.h"
 
-static opc_run_status make_buffer(const opc_cl_device *device, size_t bytes, cl_mem *memory,
-                                  opc_run_error *error)
+static opc_run_status make_buffer(const opc_cl_device *device, size_t bytes, void *host,
+                                  cl_mem *memory, opc_run_error *error)
 {
     cl_int code = CL_SUCCESS;
     if (!*memory)
-        *memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
+        *memory =
+            clCreateBuffer(device->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
+                           bytes, host, &code);
     return opc_cl_check(code, "clCreateBuffer", error);
 }
 
@@ -39,14 +43,18 @@ opc_run_status opc_cl_send(opc_cl_device *device, opc_guarded *m, opc_run_error 
 {
     opc_cl_release_memory(device);
     for (int i = 0; i < m->regions && !m->shared; i++) {
-        OPC_RUN_TRY(make_buffer(device, m->bytes[i], &device->region[i], error));
+        if (m->plan->transfer == OPC_HOST_MEMORY &&
+            posix_memalign(&device->host[i], 4096, m->bytes[i]))
+            return opc_run_check(OPC_NO_MEMORY, error);
+        OPC_RUN_TRY(make_buffer(device, m->bytes[i], device->host[i], &device->region[i], error));
         OPC_RUN_TRY(visit(device, m, i, true, error));
     }
     if (!m->shared)
         return OPC_RAN;
     if (!device->staging && !(device->staging = opc_alloc(OPC_SHARED_BYTES)))
         return opc_run_check(OPC_NO_MEMORY, error);
-    OPC_RUN_TRY(make_buffer(device, OPC_SHARED_BYTES, &device->shared, error));
+    OPC_RUN_TRY(
+        make_buffer(device, opc_shared_bytes(&device->base.limits), NULL, &device->shared, error));
     OPC_RUN_TRY(opc_run_check(opc_guarded_fill(m, 0, device->staging), error));
     OPC_CL_CALL(clEnqueueWriteBuffer, device->queue, device->shared, CL_FALSE, 0, m->bytes[0],
                 device->staging, 0, NULL, NULL);
@@ -85,7 +93,7 @@ static opc_run_status make_image(opc_cl_device *device, const opc_guarded *m, co
     cl_mem whole = memory_of(device, m, a->buffer), *own = &device->sub_buffer[a->buffer];
     size_t start = m->place[a->buffer].start, bytes = opc_buffer_bytes(&m->plan->buffer[a->buffer]);
     if (flat) { /* PoCL makes no image over a sub-buffer */
-        OPC_RUN_TRY(make_buffer(device, bytes, own, error));
+        OPC_RUN_TRY(make_buffer(device, bytes, NULL, own, error));
         OPC_CL_CALL(clEnqueueCopyBuffer, device->queue, whole, *own, start, 0, bytes, 0, NULL,
                     NULL);
     }
@@ -152,6 +160,10 @@ static void release_buffer(opc_cl_device *device, int i)
             clReleaseMemObject(*objects[j]);
         *objects[j] = NULL;
     }
+    if (device->host[i])
+        clFinish(device->queue); /* an unmapping may still write there */
+    free(device->host[i]);
+    device->host[i] = NULL;
 }
 
 opc_run_status opc_cl_receive(opc_cl_device *device, opc_guarded *m, opc_run_error *error)

@@ -3,18 +3,32 @@
 
 #include "ocl/device/device.h"
 
-/* A device may allow a kernel smaller work-groups than its largest, if it says so. */
-static bool is_group_too_large(const opc_cl_device *device, const opc_launch *launch,
-                               cl_kernel kernel, opc_run_error *error)
+/* A device may allow a kernel smaller work-groups than its largest. Returns that limit if the
+ * launch exceeds it. */
+static size_t exceeded_limit(const opc_cl_device *device, const opc_launch *launch,
+                             cl_kernel kernel)
 {
     size_t group = 1, allowed = 0;
     for (int i = 0; i < launch->dimensions; i++)
         group *= launch->local[i];
     clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed,
                              &allowed, NULL);
-    snprintf(error->reason, sizeof error->reason,
-             "it needs work-groups of %zu, and the device allows this kernel %zu", group, allowed);
-    return allowed && group > allowed;
+    return group > allowed ? allowed : 0;
+}
+
+size_t opc_cl_group_limit(opc_executor *base, const opc_plan *plan)
+{
+    opc_cl_device *device = (opc_cl_device *)base;
+    size_t lowest = 0;
+    for (const opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++) {
+        cl_kernel kernel;
+        opc_run_error ignored; /* the launch meets it again */
+        size_t limit = opc_cl_kernel(device, plan, l, &kernel, &ignored) == OPC_RAN
+                           ? exceeded_limit(device, l, kernel)
+                           : 0;
+        lowest = limit && (!lowest || limit < lowest) ? limit : lowest;
+    }
+    return lowest;
 }
 
 /* `events` takes one for each launch. */
@@ -22,20 +36,37 @@ static opc_run_status enqueue(opc_cl_device *device, cl_command_queue queue,
                               const opc_guarded *memory, cl_event *events, opc_run_error *error)
 {
     const opc_plan *plan = memory->plan;
-    for (const opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++) {
+    for (int i = 0; i < plan->launch_count; i++) {
+        opc_launch launch = plan->launch[i];
         cl_kernel kernel;
-        OPC_RUN_TRY(opc_cl_kernel(device, plan, l, &kernel, error));
-        OPC_RUN_TRY(opc_cl_set_arguments(device, memory, l, kernel, error));
-        bool offset = l->offset[0] || l->offset[1] || l->offset[2];
-        cl_int code =
-            clEnqueueNDRangeKernel(queue, kernel, (cl_uint)l->dimensions, offset ? l->offset : NULL,
-                                   l->global, l->local[0] ? l->local : NULL, 0, NULL, events++);
-        if ((code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) &&
-            is_group_too_large(device, l, kernel, error))
-            return OPC_DECLINED;
-        OPC_RUN_TRY(opc_cl_check(code, "clEnqueueNDRangeKernel", error));
+        OPC_RUN_TRY(opc_cl_kernel(device, plan, &launch, &kernel, error));
+        OPC_RUN_TRY(opc_cl_set_arguments(device, memory, &launch, kernel, error));
+        if (queue == device->timed_queue)
+            launch.divisible_work = 0; /* one event must time all of it */
+        cl_event after = i && queue == device->unordered_queue ? events[i - 1] : NULL;
+        opc_run_status status =
+            opc_cl_launch(device, queue, kernel, &launch, after, &events[i], error);
+        size_t limit = status == OPC_RAN ? 0 : exceeded_limit(device, &launch, kernel);
+        if (limit)
+            snprintf(error->reason, sizeof error->reason,
+                     "the device allows this kernel work-groups of only %zu", limit);
+        OPC_RUN_TRY(limit ? OPC_DECLINED : status);
     }
     return OPC_RAN;
+}
+
+static opc_run_status enqueue_unordered(opc_cl_device *device, const opc_guarded *memory,
+                                        cl_event *events, opc_run_error *error)
+{
+    cl_int code = CL_SUCCESS;
+    if (!device->unordered_queue)
+        device->unordered_queue = clCreateCommandQueue(
+            device->context, device->id, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &code);
+    OPC_RUN_TRY(opc_cl_check(code, "clCreateCommandQueue", error));
+    OPC_CL_CALL(clFinish, device->queue);
+    opc_run_status status = enqueue(device, device->unordered_queue, memory, events, error);
+    clFinish(device->unordered_queue);
+    return status;
 }
 
 /* After an error, nothing may still be reading host memory that the next plan will reuse. */
@@ -48,8 +79,7 @@ static opc_run_status settled(opc_cl_device *device, opc_run_status status)
     return status;
 }
 
-/* A launch can fail while every call succeeds: only its event says so. */
-static opc_run_status check_event(cl_event event, opc_run_error *error)
+opc_run_status opc_cl_check_event(cl_event event, opc_run_error *error)
 {
     cl_int state = CL_COMPLETE;
     OPC_CL_CALL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
@@ -61,14 +91,17 @@ opc_run_status opc_cl_run(opc_executor *base, opc_guarded *memory, opc_run_error
 {
     opc_cl_device *device = (opc_cl_device *)base;
     OPC_RUN_TRY(opc_cl_connect(device, error));
+    OPC_RUN_TRY(opc_cl_check_loops(device, memory->plan, error));
     OPC_RUN_TRY(settled(device, opc_cl_send(device, memory, error)));
     cl_event events[OPC_MAX_LAUNCHES] = {0};
-    opc_run_status status = enqueue(device, device->queue, memory, events, error);
+    opc_run_status status = memory->plan->out_of_order
+                                ? enqueue_unordered(device, memory, events, error)
+                                : enqueue(device, device->queue, memory, events, error);
     if (status == OPC_RAN)
         status = opc_cl_receive(device, memory, error);
     for (int i = 0; i < OPC_MAX_LAUNCHES && events[i]; i++) {
         if (status == OPC_RAN)
-            status = check_event(events[i], error);
+            status = opc_cl_check_event(events[i], error);
         clReleaseEvent(events[i]);
     }
     return settled(device, status);
@@ -131,6 +164,7 @@ opc_run_status opc_cl_time(opc_executor *base, opc_guarded *memory, opc_timings 
 {
     opc_cl_device *device = (opc_cl_device *)base;
     OPC_RUN_TRY(opc_cl_connect(device, error));
+    OPC_RUN_TRY(opc_cl_check_loops(device, memory->plan, error));
     return settled(device, time_launches(device, memory, timings, error));
 }
 

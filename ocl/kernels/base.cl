@@ -23,6 +23,9 @@
 #define UNROLL _Pragma("unroll 1")
 #endif
 
+/* A long launch may come in pieces, each with an offset. So no kernel asks for the range's size. */
+#define get_group_id(d) (get_group_id(d) + get_global_offset(d) / get_local_size(d))
+
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
 

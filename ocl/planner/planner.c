@@ -204,6 +204,17 @@ static opc_status store_table(opc_planner *planner)
     return OPC_OK;
 }
 
+/* A piece of a launch has a smaller range, so a kernel that asks for that must run whole. */
+static void allow_pieces(const opc_planner *planner, const opc_program *program)
+{
+    opc_plan *plan = planner->plan;
+    if (strstr(program->source, "get_global_size") || strstr(program->source, "get_num_groups"))
+        return;
+    for (opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++)
+        if (&plan->program[l->program] == program)
+            l->divisible_work = opc_case_work(planner->c);
+}
+
 static opc_status end_stage(opc_planner *planner, const opc_plan_options *options)
 {
     opc_plan *plan = planner->plan;
@@ -225,6 +236,7 @@ static opc_status end_stage(opc_planner *planner, const opc_plan_options *option
         return opc_no_memory();
     OPC_TRY(
         opc_program_set_build(program, planner->build, stage->standard, options->build_options));
+    allow_pieces(planner, program);
     return store_table(planner);
 }
 

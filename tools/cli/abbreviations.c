@@ -8,7 +8,7 @@
 #include "tools/cli/command.h"
 
 /* Each name ends in a space, after an = if the option takes a value. */
-#define EVERY "help usage version "
+#define EVERY "help usage "
 #define NARROWING "filter= max-memory= op= shard= "
 #define SELECTION NARROWING "benchdnn= cases= level= network= seed= skip-unsupported "
 #define DEVICES "build= build-options= device= icd= kernel-dir= timeout= variant= "

@@ -49,6 +49,9 @@ extern const struct argp opc_selection_argp;
 extern const struct argp opc_memory_argp;
 double opc_default_memory(void);
 
+/* The same for --max-work. */
+extern const struct argp opc_work_argp;
+
 /* The same for DEVICES and --timeout, whose input is a zeroed opc_fleet_options. */
 extern const struct argp opc_fleet_argp;
 

@@ -5,7 +5,18 @@
 #include "conformance/report/escape.h"
 #include "tools/cli/command.h"
 
-enum { DEVICE = 0x100, ICD, VARIANT, BUILD, BUILD_OPTIONS, KERNEL_DIR, KERNEL_LINE, TIMEOUT };
+enum {
+    DEVICE = 0x100,
+    ICD,
+    VARIANT,
+    BUILD,
+    BUILD_OPTIONS,
+    KERNEL_DIR,
+    KERNEL_LINE,
+    TIMEOUT,
+    LAUNCH_SECONDS,
+    VERBOSE
+};
 
 static const struct argp_option options[] = {
     {"device", DEVICE, "NAME", 0,
@@ -14,13 +25,18 @@ static const struct argp_option options[] = {
      0},
     {"icd", ICD, "FILE", 0,
      "Only this driver, installed or not: an .icd file or a shared library; may be repeated", 0},
-    {"variant", VARIANT, "NAME", 0, "Only this kernel variant; `opcert help OP` lists them", 0},
+    {"variant", VARIANT, "NAME", 0,
+     "Only this kernel variant; may be repeated. `opcert help OP` lists them", 0},
     {"kernel-line", KERNEL_LINE, "LINE", 0, "Only this kernel, such as 'vector width=8'", 0},
     {"build", BUILD, "BUILD", 0, "Build every case " OPC_BUILD_NAMES, 0},
     {"build-options", BUILD_OPTIONS, "TEXT", 0, "More options for the OpenCL compiler", 0},
     {"kernel-dir", KERNEL_DIR, "DIR", 0, "Kernel files that replace the built-in ones", 0},
     {"timeout", TIMEOUT, "SECONDS", 0,
      "For a build or a small case; larger cases get more (default: 60)", 0},
+    {"launch-seconds", LAUNCH_SECONDS, "N", 0,
+     "The longest launch that a GPU's watchdog allows; 0 forces every launch, whole (default: 0.5)",
+     0},
+    {"verbose", VERBOSE, NULL, 0, "Pass on what the driver prints, to standard error", 0},
     {0},
 };
 
@@ -35,7 +51,7 @@ static void append(struct argp_state *state, const char **list, int *count, cons
 
 static void check_variant(struct argp_state *state, const char *name)
 {
-    char buffer[512];
+    char buffer[2048];
     opc_text known = opc_text_over(buffer, sizeof buffer);
     for (int op = 0; op < OPC_OPS; op++)
         for (const opc_variant *const *variant = opc_variants_of(opc_ops[op]); *variant;
@@ -47,6 +63,27 @@ static void check_variant(struct argp_state *state, const char *name)
         }
     if (strcasecmp(name, "simd") != 0 && strcasecmp(name, "scalar") != 0)
         argp_error(state, "unknown variant '%s'; the variants are %s", name, buffer);
+}
+
+static void add_variants(struct argp_state *state, const char *names, opc_fleet_options *o)
+{
+    char *copy = strdupa(names), *all;
+    for (const char *name; (name = strsep(&copy, ","));)
+        check_variant(state, name);
+    if (asprintf(&all, "%s%s%s", o->variant ? o->variant : "", o->variant ? "," : "", names) < 0)
+        argp_failure(state, OPC_EXIT_USAGE, 0, "out of memory");
+    o->variant = all; /* it lives to the end of the program, as the command line does */
+}
+
+static void check_kernel_dir(struct argp_state *state, const char *dir)
+{
+    struct stat info;
+    opc_files files = {0};
+    if (stat(dir, &info) || !S_ISDIR(info.st_mode))
+        argp_error(state, "--kernel-dir '%s' is not a folder", dir);
+    if (opc_files_replace(&files, dir) != OPC_OK)
+        argp_error(state, "--kernel-dir: %s", opc_error());
+    opc_files_release(&files);
 }
 
 /* The line must be right for some op. */
@@ -70,18 +107,15 @@ static error_t parse(int key, char *text, struct argp_state *state)
 {
     opc_fleet_options *o = state->input;
     opc_build build;
-    struct stat info;
     switch (key) {
     case ARGP_KEY_INIT:
         o->build = -1;
         o->setup.timeout = OPC_DEFAULT_TIMEOUT;
+        o->setup.launch_seconds = OPC_DEFAULT_LAUNCH_SECONDS;
         break;
     case DEVICE: append(state, o->names, &o->name_count, text); break;
     case ICD: append(state, o->icds, &o->icd_count, text); break;
-    case VARIANT:
-        check_variant(state, text);
-        o->variant = text;
-        break;
+    case VARIANT: add_variants(state, text, o); break;
     case KERNEL_LINE:
         check_kernel(state, text);
         o->kernel = text;
@@ -93,11 +127,14 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case BUILD_OPTIONS: o->setup.build_options = *text ? text : NULL; break;
     case KERNEL_DIR:
-        if (stat(text, &info) || !S_ISDIR(info.st_mode))
-            argp_error(state, "--kernel-dir '%s' is not a folder", text);
+        check_kernel_dir(state, text);
         o->setup.kernel_dir = text;
         break;
     case TIMEOUT: o->setup.timeout = opc_option_number(state, "--timeout", text, 0.001, 1e6); break;
+    case LAUNCH_SECONDS:
+        o->setup.launch_seconds = opc_option_number(state, "--launch-seconds", text, 0, 1e6);
+        break;
+    case VERBOSE: o->setup.verbose = true; break;
     default: return ARGP_ERR_UNKNOWN;
     }
     return 0;

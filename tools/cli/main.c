@@ -2,9 +2,11 @@
 #include "config.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "conformance/worker/worker.h"
 #include "tools/cli/command.h"
@@ -76,8 +78,19 @@ static int dispatch(int argc, char **argv)
     return asked ? OPC_EXIT_PASS : OPC_EXIT_USAGE;
 }
 
+/* A file that took a closed standard descriptor would receive the console's text. */
+static void open_standard_descriptors(void)
+{
+    int file;
+    while ((file = open("/dev/null", O_RDWR)) >= 0 && file <= STDERR_FILENO)
+        continue;
+    if (file >= 0)
+        close(file);
+}
+
 int main(int argc, char **argv)
 {
+    open_standard_descriptors();
     opc_command_line = argv;
     argp_err_exit_status = OPC_EXIT_USAGE;
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error, as a full disk is */

@@ -72,3 +72,22 @@ static const struct argp_option memory_options[] = {
 };
 
 const struct argp opc_memory_argp = {.options = memory_options, .parser = parse_memory};
+
+static error_t parse_work(int key, char *text, struct argp_state *state)
+{
+    double *work = state->input;
+    if (key == ARGP_KEY_INIT)
+        *work = OPC_DEFAULT_WORK;
+    else if (key == 0x100)
+        *work = opc_option_number(state, "--max-work", text, 1, 1e30);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp_option work_options[] = {
+    {"max-work", 0x100, "N", 0, "The most outputs times terms in one case (default: 1e12)", 0},
+    {0},
+};
+
+const struct argp opc_work_argp = {.options = work_options, .parser = parse_work};

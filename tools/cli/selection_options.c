@@ -3,7 +3,18 @@
 
 #include "tools/cli/command.h"
 
-enum { CASES = 0x100, BENCHDNN, SKIP_UNSUPPORTED, NETWORK, LEVEL, OP, FILTER, SHARD, SEED };
+enum {
+    CASES = 0x100,
+    BENCHDNN,
+    SKIP_UNSUPPORTED,
+    NETWORK,
+    LEVEL,
+    OP,
+    FILTER,
+    EXCLUDE,
+    SHARD,
+    SEED
+};
 
 static const struct argp_option options[] = {
     {"cases", CASES, "FILE", 0, "Case lines from a file, or - for standard input", 0},
@@ -15,6 +26,10 @@ static const struct argp_option options[] = {
     {"level", LEVEL, "LEVEL", 0, "smoke (the default), standard or full", 0},
     {"op", OP, "NAME", 0, "Only this op; repeat it, or use commas, for more", 0},
     {"filter", FILTER, "REGEX", 0, "Only cases whose canonical line or id matches", 0},
+    {"exclude", EXCLUDE, "REGEX", 0,
+     "Leave out cases whose line or id matches; may be repeated. With / or @ in it, `run` matches "
+     "it against checks' names, ID/VARIANT/BUILD@DEVICE",
+     0},
     {"shard", SHARD, "I/N", 0, "Only the Ith of N even parts, counted from 1", 0},
     {"seed", SEED, "N", 0, "Picks a level's random cases (default: 1)", 0},
     {0},
@@ -73,14 +88,24 @@ static error_t parse(int key, char *text, struct argp_state *state)
         s->seed = OPC_DEFAULT_SEED;
         s->shard = s->shards = 1;
         state->child_inputs[0] = &s->max_memory;
+        state->child_inputs[1] = &s->max_work;
         break;
     case CASES: set_once(state, &s->case_file, "--cases", text); break;
     case BENCHDNN: set_once(state, &s->benchdnn, "--benchdnn", text); break;
     case SKIP_UNSUPPORTED: s->skip_unsupported = true; break;
     case NETWORK: set_once(state, &s->network, "--network", text); break;
-    case LEVEL: s->level = text; break;
+    case LEVEL:
+        if (s->level && strcasecmp(s->level, text) != 0)
+            s->overridden_level = s->level;
+        s->level = text;
+        break;
     case OP: parse_ops(text, s); break;
     case FILTER: set_once(state, &s->filter, "--filter", text); break;
+    case EXCLUDE:
+        if (opc_patterns_add(strpbrk(text, "/@") ? &s->excluded_checks : &s->excluded, "--exclude",
+                             text) != OPC_OK)
+            argp_error(state, "%s", opc_error());
+        break;
     case SHARD: parse_shard(state, text, s); break;
     case SEED:
         if (opc_key_parse(opc_key_find(opc_ops[0], "seed"), text, &s->seed) != OPC_OK)
@@ -98,6 +123,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     return 0;
 }
 
-static const struct argp_child children[] = {{.argp = &opc_memory_argp}, {0}};
+static const struct argp_child children[] = {
+    {.argp = &opc_memory_argp}, {.argp = &opc_work_argp}, {0}};
 
 const struct argp opc_selection_argp = {.options = options, .parser = parse, .children = children};

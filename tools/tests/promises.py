@@ -39,7 +39,7 @@ class Scripts(ProgramTest):
     def test_abbreviations_keep_their_meaning(self):
         for kernels in ["--kernel", "absent"], ["--k=absent"]:
             self.assertIn("--kernel-dir 'absent'", self.opcert("run", *kernels, status=2).stderr)
-        self.assertRegex(self.opcert("run", "--ver").stdout, r"^opcert \d")
+        self.assertIn("unknown variant", self.opcert("run", "--v", "absent", status=2).stderr)
         done = self.opcert("list", "--filter", "--ca", "convert src=1", status=2)
         self.assertIn("matches --op and --filter", done.stderr)
 
