@@ -5,6 +5,8 @@ libsuite_a_SOURCES += \
 	ocl/planner/post.c \
 	ocl/planner/post.h \
 	ocl/planner/source.c \
+	ocl/planner/team.c \
+	ocl/planner/team.h \
 	ocl/planner/walk.c \
 	ocl/planner/walk.h
 nodist_libsuite_a_SOURCES = ocl/embedded.c
@@ -28,6 +30,7 @@ EMBEDDED_FILES += \
 	ocl/kernels/output.cl \
 	ocl/kernels/post.cl \
 	ocl/kernels/sub_group.cl \
+	ocl/kernels/team.cl \
 	ocl/kernels/walk.cl
 
 EXTRA_DIST += ocl/planner/embed.awk $(EMBEDDED_FILES)
