@@ -5,5 +5,7 @@ libsuite_a_SOURCES += \
 	conformance/plan/kernel.c conformance/plan/kernel.h \
 	conformance/plan/limits.c conformance/plan/limits.h \
 	conformance/plan/plan.c conformance/plan/plan.h \
+	conformance/plan/standalone.h \
+	conformance/plan/standalone_read.c conformance/plan/standalone_write.c \
 	conformance/plan/variant.c conformance/plan/variant.h
 EMBEDDED_FILES += conformance/plan/spirv.sh.in

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "conformance/plan/standalone.h"
 #include "conformance/reproducer/reproducer.h"
 #include "conformance/worker/worker.h"
 #include "ref/core/random.h"
@@ -25,7 +26,22 @@ static opc_run_status refuse(opc_worker *w, opc_run_status status, const char *c
     return status;
 }
 
-static opc_run_status make_plan(opc_worker *w, const json_t *request, opc_kernel *kernel)
+static opc_status plan_kernel(opc_worker *w, const json_t *request)
+{
+    const opc_case *c = &w->subject.c;
+    const char *line = opc_member(request, "kernel"), *text = opc_member(request, "standalone");
+    opc_plan_options options = {&w->limits, &w->files, w->build_options};
+    opc_build build = OPC_GENERIC;
+    opc_build_find(opc_member(request, "build"), &build);
+    if (text)
+        return opc_standalone_plan(text, c, build, &options, &w->plan);
+    opc_kernel kernel;
+    OPC_TRY(opc_kernel_read(line ? line : opc_member(request, "variant"), c, build, &kernel));
+    OPC_TRY(opc_kernel_plan(&kernel, c, &options, &w->plan));
+    return json_object_get(request, "trim") ? opc_trim_programs(&w->plan) : OPC_OK;
+}
+
+static opc_run_status make_plan(opc_worker *w, const json_t *request)
 {
     const opc_case *c = &w->subject.c;
     opc_plan_release(&w->plan);
@@ -35,12 +51,7 @@ static opc_run_status make_plan(opc_worker *w, const json_t *request, opc_kernel
             opc_plan_add_buffer(&w->plan, opc_input_buffer(c, i, true));
         return OPC_RAN;
     }
-    const char *line = opc_member(request, "kernel");
-    opc_plan_options options = {&w->limits, &w->files, w->build_options};
-    opc_build build = OPC_GENERIC;
-    opc_build_find(opc_member(request, "build"), &build);
-    if (opc_kernel_read(line ? line : opc_member(request, "variant"), c, build, kernel) != OPC_OK ||
-        opc_kernel_plan(kernel, c, &options, &w->plan) != OPC_OK)
+    if (plan_kernel(w, request) != OPC_OK)
         return refuse(w, OPC_FAILED, "no plan", opc_error());
     return w->plan.skip[0] ? refuse(w, OPC_DECLINED, "", w->plan.skip) : OPC_RAN;
 }
@@ -67,12 +78,15 @@ static opc_run_status build(opc_worker *w, const opc_program *program)
 
 /* Plans and builds, and does so again with smaller work-groups while a kernel's own limit is lower.
  */
-static opc_run_status fit_plan(opc_worker *w, const json_t *request, opc_kernel *kernel)
+static opc_run_status fit_plan(opc_worker *w, const json_t *request, bool may_build)
 {
     for (;;) {
-        OPC_RUN_TRY(make_plan(w, request, kernel));
-        for (int i = 0; i < w->plan.program_count; i++)
+        OPC_RUN_TRY(make_plan(w, request));
+        for (int i = 0; i < w->plan.program_count; i++) {
+            if (!may_build && !w->device->has_built(w->device, &w->plan.program[i]))
+                return OPC_RAN;
             OPC_RUN_TRY(build(w, &w->plan.program[i]));
+        }
         size_t limit = w->device->group_limit ? w->device->group_limit(w->device, &w->plan) : 0;
         if (!limit || limit >= w->limits.largest_group)
             return OPC_RAN;
@@ -136,6 +150,13 @@ static opc_run_status make_reference(opc_worker *w, const json_t *request)
     opc_subject *s = &w->subject;
     const opc_model *model = &w->device->model;
     bool scalar = w->is_tier && scalar_work(&s->c) <= SCALAR_WORK;
+    if (w->plan.answer || s->answered) {
+        opc_result_free(s->reference);
+        opc_inputs_release(&s->inputs);
+        s->reference = NULL;
+        s->inputs.data[0] = w->plan.answer;
+        s->answered = w->plan.answer;
+    }
     if (s->reference && s->by_scalar == scalar &&
         !memcmp(&s->reference->model, model, sizeof *model))
         return OPC_RAN;
@@ -155,9 +176,8 @@ static opc_run_status make_reference(opc_worker *w, const json_t *request)
 
 static opc_run_status run(opc_worker *w, const json_t *request, opc_timings *timings)
 {
-    opc_kernel kernel;
     const opc_subject *s = &w->subject;
-    OPC_RUN_TRY(fit_plan(w, request, &kernel));
+    OPC_RUN_TRY(fit_plan(w, request, true));
     OPC_RUN_TRY(make_reference(w, request));
     opc_guarded_lay_out(&w->memory, &w->plan, &s->inputs, s->reference);
     await_memory(w);
@@ -170,14 +190,13 @@ static opc_run_status run(opc_worker *w, const json_t *request, opc_timings *tim
 /* It builds and launches nothing, so it is safe for a check that crashes the driver. */
 static opc_run_status reproduce(opc_worker *w, const json_t *request)
 {
-    opc_kernel kernel;
     char dir[32];
     snprintf(dir, sizeof dir, "/proc/self/fd/%d", OPC_EXCHANGE_FD);
-    OPC_RUN_TRY(make_plan(w, request, &kernel));
+    OPC_RUN_TRY(fit_plan(w, request, false));
     OPC_RUN_TRY(make_reference(w, request));
-    opc_reproducer what = {&w->plan, &kernel, opc_member(w->device->description, "name"),
-                           &w->subject.inputs, w->subject.reference};
-    return opc_write_reproducer(&what, dir) == OPC_OK
+    opc_reproduction what = {&w->plan, w->device->description, &w->subject.inputs,
+                             w->subject.reference};
+    return opc_reproducer_write(&what, dir) == OPC_OK
                ? OPC_RAN
                : refuse(w, OPC_FAILED, "no reproducer", opc_error());
 }
@@ -191,8 +210,19 @@ static opc_run_status time_copies(opc_worker *w, size_t bytes, opc_timings *timi
     return OPC_RAN;
 }
 
+static json_t *reply_with_limits(const opc_worker *w, const json_t *request)
+{
+    json_t *reply = opc_reply_without_output(request, OPC_PASS, NULL, NULL), *bytes = json_array();
+    for (size_t i = 0; i < sizeof(opc_limits); i++)
+        json_array_append_new(bytes, json_integer(((const uint8_t *)&w->device->limits)[i]));
+    json_object_set_new(reply, "limits", bytes);
+    return reply;
+}
+
 json_t *opc_serve(opc_worker *w, const json_t *request)
 {
+    if (json_object_get(request, "limits"))
+        return reply_with_limits(w, request);
     size_t copied = (size_t)json_integer_value(json_object_get(request, "copy"));
     bool reproducing = json_object_get(request, "reproduce");
     w->limits = w->device->limits;

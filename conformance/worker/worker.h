@@ -12,6 +12,8 @@
  *              "given": the inputs that lie in the exchange file, which the output then follows
  *              "time": launches to time, after which the reply has "seconds"
  *              "reproduce": write a reproducer into the harness's folder at the exchange descriptor
+ *              "limits": run nothing, and add "limits", the bytes of opc_limits, to the reply
+ *            and for the reducer "trim" (opc_trim_programs), or "standalone", a text to run instead
  *            or {"copy": bytes}, to time copies: "seconds" is then for each byte
  *   worker   {"program": key}, before it builds one, and waits for {"build": true or false};
  *            {"built"} when it has;
@@ -41,6 +43,7 @@ typedef struct {
     opc_inputs inputs;
     opc_result *reference; /* NULL until a check computes it */
     bool by_scalar;        /* the scalar code computed it */
+    bool answered;         /* the input is the last plan's own answer, and ended with that plan */
     char *exchange;        /* mapped, or NULL */
 } opc_subject;
 

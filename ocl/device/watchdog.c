@@ -105,7 +105,7 @@ static opc_run_status time_loop(opc_cl_device *device, cl_mem data, opc_run_erro
 {
     const cl_uint terms = SAFE_TERMS / 4;
     opc_plan plan = {
-        .program = {{loop_source, (char[]){""}, sizeof loop_source - 1, .reused = true}}};
+        .program = {{loop_source, (char[]){""}, .length = sizeof loop_source - 1, .reused = true}}};
     opc_launch launch = {.kernel = "loop", .dimensions = 1, .global = {1}, .local = {1}};
     cl_kernel kernel;
     OPC_RUN_TRY(opc_cl_kernel(device, &plan, &launch, &kernel, error));

@@ -84,9 +84,8 @@ static opc_fault run(void)
 
 static opc_status write_reproducer(const char *folder)
 {
-    const char *name = json_string_value(json_object_get(device->description, "name"));
-    return opc_write_reproducer(&(opc_reproducer){&t.plan, &t.kernel, name, &t.inputs, t.result},
-                                folder);
+    return opc_reproducer_write(
+        &(opc_reproduction){&t.plan, device->description, &t.inputs, t.result}, folder);
 }
 
 /* Builds the trial's reproducer, runs it, and returns its exit status. */
@@ -197,7 +196,7 @@ static void plan_text(const char *parameter, const char *value, opc_argument how
                           "{ int i = get_global_id(0); held[i] = %s; dst[i] = one * held[i]; }\n",
                           parameter, value);
     ck_assert_int_gt(length, 0);
-    *program = (opc_program){program->source, strdup(""), (size_t)length, true};
+    *program = (opc_program){program->source, strdup(""), OPC_FROM_SOURCE, (size_t)length, true};
     opc_launch *launch = opc_plan_add_launch(&t.plan, 0, "copy");
     launch->dimensions = 1;
     launch->global[0] = launch->local[0] = 8;
