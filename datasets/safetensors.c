@@ -13,8 +13,8 @@
 #define HEADER_ROOM 16384
 
 static const char *const dtypes[OPC_FILE_TYPES] = {
-    [OPC_F32] = "F32", [OPC_F16] = "F16", [OPC_BF16] = "BF16", [OPC_S32] = "I32",
-    [OPC_S8] = "I8",   [OPC_U8] = "U8",   [OPC_F64] = "F64",   [OPC_S64] = "I64",
+    [OPC_F32] = "F32", [OPC_F16] = "F16", [OPC_BF16] = "BF16", [OPC_S32] = "I32",   [OPC_S8] = "I8",
+    [OPC_U8] = "U8",   [OPC_F64] = "F64", [OPC_S64] = "I64",   [OPC_BOOL] = "BOOL",
 };
 
 typedef struct {
