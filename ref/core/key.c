@@ -43,6 +43,8 @@ static opc_status parse_shape(const opc_key *key, char *text, opc_shape *shape)
 {
     bool sizes = key->kind == OPC_KEY_SHAPE || key->kind == OPC_KEY_SHAPES;
     *shape = (opc_shape){0};
+    if (key->kind == OPC_KEY_SHAPE && key->fallback && !strcmp(text, "none"))
+        return OPC_OK;
     while (text) {
         if (shape->rank == OPC_MAX_RANK)
             return opc_fail("the rank is past the limit of %d", OPC_MAX_RANK);
@@ -88,6 +90,13 @@ static opc_status parse_list(const opc_key *key, char *text, void *field)
 
 opc_status opc_key_parse(const opc_key *key, char *text, void *field)
 {
+    if (key->derive && !strcmp(text, "auto")) {
+        if (key->kind == OPC_KEY_INT)
+            *(int64_t *)field = OPC_AUTO;
+        else
+            *(double *)field = NAN;
+        return OPC_OK;
+    }
     switch (key->kind) {
     case OPC_KEY_INT: return parse_bounded(text, key->min, key->max, field);
     case OPC_KEY_SEED: return parse_seed(text, field);
@@ -129,8 +138,26 @@ static void add_list(opc_text *text, const opc_key *key, const void *field)
     }
 }
 
+static bool is_auto(const opc_key *key, const void *field)
+{
+    return key->derive && (key->kind == OPC_KEY_INT ? *(const int64_t *)field == OPC_AUTO
+                                                    : isnan(*(const double *)field));
+}
+
+double opc_key_number(const opc_case *c, const opc_key *key)
+{
+    const void *field = (const char *)c + key->offset;
+    if (is_auto(key, field))
+        return key->derive(c);
+    return key->kind == OPC_KEY_INT ? (double)*(const int64_t *)field : *(const double *)field;
+}
+
 void opc_text_add_key(opc_text *text, const opc_key *key, const void *field)
 {
+    if (is_auto(key, field) || (key->kind == OPC_KEY_SHAPE && !((const opc_shape *)field)->rank)) {
+        opc_text_add(text, "%s", key->fallback ? key->fallback : "none");
+        return;
+    }
     switch (key->kind) {
     case OPC_KEY_INT: opc_text_add(text, "%" PRId64, *(const int64_t *)field); break;
     case OPC_KEY_SEED: opc_text_add(text, "%" PRIu64, *(const uint64_t *)field); break;

@@ -26,7 +26,7 @@ typedef enum {
     OPC_KEY_SEED,     /* uint64_t */
     OPC_KEY_REAL,     /* double: an f32 value */
     OPC_KEY_CHOICE,   /* int, or an enum */
-    OPC_KEY_SHAPE,    /* opc_shape */
+    OPC_KEY_SHAPE,    /* opc_shape; of rank 0 for "none", if the key has a fallback */
     OPC_KEY_SHAPES,   /* opc_shapes */
     OPC_KEY_SPATIAL,  /* opc_shape: a number for each spatial axis, or one for all */
     OPC_KEY_SPATIALS, /* opc_shapes: a list of those */
@@ -54,7 +54,17 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
      * whether the numbers are floats. Without it they are whole, and as given.
      */
     bool (*spell_out)(const opc_case *c, opc_numbers *list);
+    /*
+     * For an integer or a real whose default depends on other keys: that default. The fallback is
+     * then "auto", which the field holds as OPC_AUTO or as a NaN. Read it with opc_key_number().
+     */
+    double (*derive)(const opc_case *c);
 } opc_key;
+
+#define OPC_AUTO (-1)
+
+/* The value of an integer or a real key, with "auto" worked out. */
+double opc_key_number(const opc_case *c, const opc_key *key);
 
 /* `text` is lower case, and is cut up. */
 opc_status opc_key_parse(const opc_key *key, char *text, void *field);
