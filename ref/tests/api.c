@@ -1,4 +1,5 @@
 /* The public functions, as a downstream project calls them. */
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -73,6 +74,111 @@ START_TEST(bad_arguments_are_refused)
 }
 END_TEST
 
+START_TEST(accessors_take_null)
+{
+    int64_t dims[OPC_MAX_RANK];
+    ck_assert(!opc_case_line(NULL) && !opc_case_id(NULL) && !opc_case_inputs(NULL));
+    ck_assert(!opc_case_params(NULL) && !opc_tensor_name(NULL, 0) && !opc_tensor_type(NULL, 0));
+    ck_assert(!opc_tensor_shape(NULL, 0, dims) && !opc_tensor_pitches(NULL, 0, dims));
+    ck_assert(!opc_dense_bytes(NULL, OPC_DST) && !opc_packed_bytes(NULL, OPC_DST));
+    ck_assert(!opc_result_expected(NULL) && !opc_result_lo(NULL) && !opc_result_hi(NULL));
+    ck_assert(!opc_result_weakness(NULL) && !opc_buffers_result(NULL));
+    ck_assert(!opc_buffers_tensor(NULL, 0));
+    ck_assert_refused(opc_buffers_judge(NULL), "NULL");
+    ck_assert_refused(opc_domain_draw(NULL, 1, 1, NULL, NULL), "NULL");
+    opc_buffers_free(NULL);
+    opc_domain_free(NULL);
+
+    opc_case *c;
+    ck_assert_ok(opc_case_parse("convert src=2x3x4 layout=nhwc halo=1", &c));
+    ck_assert_int_eq(opc_tensor_shape(c, 0, NULL), 3);
+    ck_assert_int_eq(opc_tensor_pitches(c, 0, NULL), 3);
+    opc_tensor_pitches(c, 0, dims);
+    ck_assert(dims[0] == 18 && dims[1] == 1 && dims[2] == 3);
+    ck_assert(strstr(opc_case_params(c), "{\"op\": \"convert\", \"src\": [2, 3, 4], "));
+    opc_case_free(c);
+}
+END_TEST
+
+static const struct {
+    int tensor, position;
+    const char *reason;
+} strays[] = {
+    {OPC_DST, 5, "out of bounds: the guard was written 0 bytes after the end of dst"},
+    {OPC_DST, 5 + OPC_GUARD_BYTES / 4 - 1, "4092 bytes after the end of dst"},
+    {OPC_DST, -OPC_GUARD_BYTES / 4, "4096 bytes before the start of dst"},
+    {0, -1, "4 bytes before the start of src0"},
+    {1, 5, "0 bytes after the end of src1"},
+    {1, 4, "input changed: src1 changed at buffer position 4"},
+    {OPC_DST, 2, "wrong value: 1 of 5 elements"},
+};
+
+START_TEST(buffers_lie_between_guards)
+{
+    opc_case *c;
+    opc_buffers *b;
+    ck_assert_ok(opc_case_parse("eltwise src=5,5", &c));
+    ck_assert_ok(opc_buffers_new(c, NULL, OPC_STRICT, &b));
+    opc_case_free(c);
+    ck_assert_refused(opc_buffers_judge(b), "never written");
+    const float *x = opc_buffers_tensor(b, 0), *y = opc_buffers_tensor(b, 1);
+    float *dst = opc_buffers_tensor(b, OPC_DST);
+    for (int i = 0; i < 5; i++)
+        dst[i] = x[i] + y[i];
+    ck_assert_ok(opc_buffers_judge(b));
+    ck_assert(isnan(x[5]) && !opc_buffers_tensor(b, 2));
+    ((float *)opc_buffers_tensor(b, strays[_i].tensor))[strays[_i].position] = 7;
+    ck_assert_refused(opc_buffers_judge(b), strays[_i].reason);
+    opc_buffers_free(b);
+}
+END_TEST
+
+START_TEST(weak_cases_are_named)
+{
+    opc_case *c;
+    opc_result *result;
+    ck_assert_ok(opc_case_parse(_i ? "convert src=64 post=scale:0" : "convert src=64", &c));
+    ck_assert_ok(opc_reference(c, NULL, OPC_PORTABLE, &result));
+    const char *weakness = opc_result_weakness(result);
+    ck_assert(_i ? weakness && strstr(weakness, "twins") : !weakness);
+    opc_result_free(result);
+    opc_case_free(c);
+}
+END_TEST
+
+static int rounds_upward(void *count, const opc_case *c)
+{
+    ++*(int *)count;
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    return c != NULL;
+}
+
+START_TEST(the_callers_rounding_mode_neither_matters_nor_changes)
+{
+    opc_case *c, *upward;
+    opc_result *result;
+    opc_domain *domain;
+    const char *line = "convert src=1 dst_type=s8 post=scale:0.7";
+    ck_assert_ok(opc_case_parse(line, &c));
+    fesetround(FE_UPWARD);
+    ck_assert_ok(opc_case_parse(line, &upward));
+    ck_assert_str_eq(opc_case_id(upward), opc_case_id(c));
+    ck_assert_ok(opc_reference(c, (const void *[]){&(float){0.25f}}, OPC_STRICT, &result));
+    ck_assert_ok(opc_judge(result, &(int8_t){0}, 1));
+    ck_assert_int_eq(opc_judge(result, &(int8_t){1}, 1), OPC_WRONG);
+    int calls = 0;
+    ck_assert_ok(opc_domain_new(line, NULL, rounds_upward, &calls, &domain));
+    ck_assert_ok(opc_domain_draw(domain, 3, 1, rounds_upward, &calls));
+    ck_assert_int_ge(calls, 6);
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    fesetround(FE_TONEAREST);
+    opc_domain_free(domain);
+    opc_result_free(result);
+    opc_case_free(upward);
+    opc_case_free(c);
+}
+END_TEST
+
 typedef struct {
     const opc_case *shared;
     pthread_barrier_t *barrier;
@@ -129,5 +235,9 @@ OPC_TESTS(api)
     tcase_add_test(tests, a_case_describes_its_tensors);
     tcase_add_test(tests, given_inputs_replace_the_fill_and_are_not_kept);
     tcase_add_test(tests, bad_arguments_are_refused);
+    tcase_add_test(tests, accessors_take_null);
+    tcase_add_loop_test(tests, buffers_lie_between_guards, 0, OPC_COUNT(strays));
+    tcase_add_loop_test(tests, weak_cases_are_named, 0, 2);
+    tcase_add_test(tests, the_callers_rounding_mode_neither_matters_nor_changes);
     tcase_add_test(tests, threads_share_a_case_and_keep_their_own_errors);
 }
