@@ -230,17 +230,17 @@ opc_status opc_compute(const opc_case *c, const opc_inputs *inputs, const opc_mo
 
 const void *opc_result_expected(const opc_result *result)
 {
-    return result->expected;
+    return result ? result->expected : NULL;
 }
 
 const void *opc_result_lo(const opc_result *result)
 {
-    return result->lo ? result->lo : result->expected;
+    return result && result->lo ? result->lo : opc_result_expected(result);
 }
 
 const void *opc_result_hi(const opc_result *result)
 {
-    return result->hi ? result->hi : result->expected;
+    return result && result->hi ? result->hi : opc_result_expected(result);
 }
 
 bool opc_result_is_exact(const opc_result *result)
