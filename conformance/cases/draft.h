@@ -23,7 +23,7 @@ typedef struct {
     const opc_move *moves; /* each keeps the output's shape, or updates dst.shape */
     /* Replaces a fill that would make the case weak, and gives the usual size of a result. */
     double (*result_size)(opc_draft *d);
-    const opc_edge_class *classes[2];
+    const opc_edge_class *classes[3];
     /* The names of shared classes that none of its cases can be in, ended by NULL; or NULL. */
     const char *const *without;
     /* Optional. Writes the keys that follow from what the moves have set. */
