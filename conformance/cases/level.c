@@ -16,7 +16,7 @@ int opc_edge_classes(const opc_op *op, const opc_edge_class *classes[OPC_MAX_CLA
 {
     const opc_case_generator *generator = opc_case_generators[op->index];
     const opc_edge_class *tables[] = {generator->classes[0], generator->classes[1],
-                                      opc_common_classes};
+                                      generator->classes[2], opc_common_classes};
     int count = 0;
     for (int i = 0; i < OPC_COUNT(tables); i++)
         for (const opc_edge_class *row = tables[i]; row && row->name; row++)
