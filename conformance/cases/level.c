@@ -20,7 +20,8 @@ int opc_edge_classes(const opc_op *op, const opc_edge_class *classes[OPC_MAX_CLA
     int count = 0;
     for (int i = 0; i < OPC_COUNT(tables); i++)
         for (const opc_edge_class *row = tables[i]; row && row->name; row++)
-            classes[count++] = row;
+            if (opc_has_class(op, row))
+                classes[count++] = row;
     return count;
 }
 

@@ -111,7 +111,8 @@ static void check_op(const opc_op *op, const op_counts *counts, opc_level level)
     for (int type = 0; type < OPC_TYPES; type++)
         ck_assert_msg(counts->dst_type[type], "%s lacks %s", op->name, opc_types[type].name);
     for (int layout = 0; layout <= OPC_N4C32; layout++)
-        ck_assert_msg(counts->layout[layout], "%s lacks layout %d", op->name, layout);
+        ck_assert_msg(counts->layout[layout] || op->refused_layouts >> layout & 1,
+                      "%s lacks layout %d", op->name, layout);
 }
 
 static void check_coverage(const census *all, opc_level level)
