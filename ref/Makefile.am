@@ -4,7 +4,6 @@ AM_CFLAGS += -fno-strict-aliasing
 # The program links the whole convenience library; the installed one shows only opcert.h's names.
 noinst_LTLIBRARIES += ref/libref.la
 ref_libref_la_SOURCES = \
-	ref/api/api.c \
 	ref/core/base.c \
 	ref/core/base.h \
 	ref/core/case.c \
@@ -53,6 +52,9 @@ ref_libref_la_SOURCES = \
 	ref/core/type.c \
 	ref/core/type.h
 ref_libref_la_LIBADD = ref/simd/libsimd.la $(SLEEF_LIBS) $(NETTLE_LIBS) -lm
+
+include ref/api/Makefile.am
+include ref/search/Makefile.am
 
 lib_LTLIBRARIES = libopcert.la
 libopcert_la_SOURCES =
