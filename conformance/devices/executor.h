@@ -13,6 +13,7 @@ typedef enum {
     OPC_RAN,
     OPC_DECLINED, /* the plan does not fit this device */
     OPC_FAILED,   /* a call gave an error, or the program did not build */
+    OPC_REJECTED, /* a user's program has found a fault in its own work */
 } opc_run_status;
 
 typedef struct {
@@ -53,7 +54,9 @@ struct opc_executor {
     /* Its entry in run.json, valid UTF-8 whatever the driver says; NULL if the harness knows it. */
     json_t *description;
 
-    /* Both are NULL for a device that brings its own code. Its plans hold each input, dense. */
+    bool takes_packed;
+    /* Both are NULL for a device that brings its own code. Its plans hold each input, dense unless
+     * it `takes_packed`. */
     bool (*has_built)(opc_executor *device, const opc_program *program);
     opc_run_status (*build)(opc_executor *device, const opc_program *program, opc_run_error *error);
     /* Optional. A built kernel may allow smaller work-groups than its device: the lowest such limit
@@ -62,6 +65,7 @@ struct opc_executor {
 
     /* Runs memory->plan as guards.h describes, and builds what it has not built. */
     opc_run_status (*run)(opc_executor *device, opc_guarded *memory, opc_run_error *error);
+    /* This and the next are NULL for a device that cannot be timed. */
     opc_run_status (*time)(opc_executor *device, opc_guarded *memory, opc_timings *timings,
                            opc_run_error *error);
     /* Times copies of a buffer in the device's memory. `bytes` may come back smaller. */

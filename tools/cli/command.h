@@ -19,6 +19,7 @@ int opc_diff_command(int argc, char **argv);
 int opc_golden_command(int argc, char **argv);
 int opc_bench_command(int argc, char **argv);
 int opc_help_command(int argc, char **argv);
+int opc_launch_command(int argc, char **argv); /* for the Python package alone, so never listed */
 
 typedef struct {
     const char *name;
