@@ -1,6 +1,8 @@
 /* Moves change the geometry's output sizes and window. The source's sizes follow from those. */
 #include "conformance/ops/conv/geometry.h"
 
+#include "conformance/ops/conv/sums.h"
+
 static opc_contraction_shape *geometry(opc_draft *d)
 {
     return &opc_conv_draft(d)->geometry;
@@ -24,7 +26,24 @@ static opc_shape spatial(const int64_t *values, int first)
     return shape;
 }
 
-/* Writes the keys. Where the pads leave no room for a source, the output grows. */
+/* Returns the source's size along an axis. Where the pads leave no room for one, the output grows.
+ */
+static int64_t fit_source(opc_draft *d, int i, int64_t *output_pad)
+{
+    opc_contraction_shape *g = geometry(d);
+    int64_t window = (g->kernel[i] - 1) * g->dilation[i] + 1, pads = g->pad[i] + g->pad_end[i];
+    if (opc_conv_draft(d)->transposed) {
+        g->out[i] = opc_max(g->out[i], window - pads);
+        *output_pad = (g->out[i] + pads - window) % g->stride[i];
+        return (g->out[i] + pads - window) / g->stride[i] + 1;
+    }
+    int64_t unread = opc_draw(d, 0, g->stride[i] - 1);
+    int64_t in = opc_max((g->out[i] - 1) * g->stride[i] + window - pads + unread, 1);
+    g->out[i] = (in + pads - window) / g->stride[i] + 1;
+    return in;
+}
+
+/* Writes the keys. */
 static void store(opc_draft *d)
 {
     opc_conv_params *p = opc_conv_draft(d);
@@ -34,15 +53,15 @@ static void store(opc_draft *d)
     p->src = (opc_shape){rank, {g->batch, g->groups * g->channels}};
     p->weights = (opc_shape){rank, {g->groups * g->filters, g->channels}};
     d->c.dst.shape = (opc_shape){rank, {g->batch, g->groups * g->filters}};
+    if (p->transposed)
+        p->weights = (opc_shape){rank, {g->groups * g->channels, g->filters}};
+    int64_t output_pad[3] = {0};
     for (int i = first; i < 3; i++) {
-        int64_t window = (g->kernel[i] - 1) * g->dilation[i] + 1, pads = g->pad[i] + g->pad_end[i];
-        int64_t unread = opc_draw(d, 0, g->stride[i] - 1);
-        int64_t in = opc_max((g->out[i] - 1) * g->stride[i] + window - pads + unread, 1);
-        g->out[i] = (in + pads - window) / g->stride[i] + 1;
-        p->src.dim[2 + i - first] = in;
+        p->src.dim[2 + i - first] = fit_source(d, i, &output_pad[i]);
         p->weights.dim[2 + i - first] = g->kernel[i];
         d->c.dst.shape.dim[2 + i - first] = g->out[i];
     }
+    p->output_pad = spatial(output_pad, first);
     p->stride = spatial(g->stride, first);
     p->dilation = spatial(g->dilation, first);
     p->pad = spatial(g->pad, first);
@@ -99,9 +118,29 @@ static void set_taps(opc_draft *d, int64_t taps)
     g->channels = taps / width;
 }
 
+void opc_conv_deepen(opc_draft *d, int64_t terms)
+{
+    opc_contraction_shape *g = geometry(d);
+    int64_t window = 1;
+    for (int i = first_axis(&d->c); i < 3; i++) {
+        g->out[i] = opc_min(g->out[i], i == 2 ? 4 : 2);
+        g->pad[i] = g->pad_end[i] = 0;
+        window *= opc_conv_draft(d)->transposed ? 1 : g->kernel[i];
+    }
+    g->batch = g->groups = 1;
+    g->filters = opc_draw(d, 2, 5);
+    g->channels = opc_ceil_div(terms, window) + opc_draw(d, 0, 9);
+    d->c.halo = (opc_shape){1, {0}};
+    store(d);
+}
+
 bool opc_conv_set_extent(opc_draft *d, opc_tile_axis axis, int64_t extent)
 {
     opc_contraction_shape *g = geometry(d);
+    if (axis == OPC_TILE_TAPS && extent >= OPC_DEEP_SUM) {
+        opc_conv_deepen(d, extent);
+        return true;
+    }
     switch (axis) {
     case OPC_TILE_CHANNELS: g->channels = extent; break;
     case OPC_TILE_FILTERS: g->filters = extent; break;
@@ -176,22 +215,6 @@ void opc_conv_draw_pads(opc_draft *d)
             g->pad_end[i] = opc_draw(d, 0, g->kernel[i] - 1);
         }
     }
-    store(d);
-}
-
-void opc_conv_deepen(opc_draft *d, int64_t terms)
-{
-    opc_contraction_shape *g = geometry(d);
-    int64_t window = 1;
-    for (int i = first_axis(&d->c); i < 3; i++) {
-        g->out[i] = opc_min(g->out[i], i == 2 ? 4 : 2);
-        g->pad[i] = g->pad_end[i] = 0;
-        window *= g->kernel[i];
-    }
-    g->batch = g->groups = 1;
-    g->filters = opc_draw(d, 2, 5);
-    g->channels = opc_ceil_div(terms, window) + opc_draw(d, 0, 9);
-    d->c.halo = (opc_shape){1, {0}};
     store(d);
 }
 

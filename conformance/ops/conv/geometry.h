@@ -1,4 +1,4 @@
-/* The moves and edge classes that conv and binary_conv share. */
+/* The moves and edge classes that ops with a sliding window share. */
 #ifndef OPC_CONV_GEOMETRY_H
 #define OPC_CONV_GEOMETRY_H
 

@@ -33,9 +33,8 @@ static void pack_source(opc_workspace *w)
 
 static void pack_filter(opc_workspace *w, int64_t filter, int row)
 {
-    const opc_job *job = w->window.job;
-    const int8_t *weights = job->input[OPC_CONV_WEIGHTS];
-    weights += filter * opc_conv_of(job->c)->geometry.taps + w->tap;
+    (void)filter;
+    const int8_t *weights = w->filter[row];
     char *bits = (char *)w->weights.words[row];
     for (int k = 0, taps = w->taps; k < taps; k += VECTOR_BYTES) {
         uint64_t positive = ~byte_signs(load_bytes(weights + k, taps - k));
@@ -51,8 +50,8 @@ static void multiply(const opc_workspace *w, opc_microtile tile, int64_t second)
 
 static void put(const opc_workspace *w, const opc_outputs *o, opc_epilogue *epilogue)
 {
-    const int32_t *differing = (const int32_t *)o->sums + o->column;
-    const int32_t *counted = (const int32_t *)w->column_sums + o->column;
+    const int32_t *differing = (const int32_t *)o->sums;
+    const int32_t *counted = (const int32_t *)w->column_sums;
     int32_t *out = epilogue->exact.word + o->place;
     for (int i = 0, count = o->count; i < count; i += WORDS)
         store_words(out + i, (vi)((vu)load_words(counted + i) - 2 * (vu)load_words(differing + i)));

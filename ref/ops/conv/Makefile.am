@@ -8,6 +8,8 @@ libsuite_a_SOURCES += \
 	conformance/ops/conv/cases.c \
 	conformance/ops/conv/geometry.c \
 	conformance/ops/conv/geometry.h \
+	conformance/ops/conv/sums.c \
+	conformance/ops/conv/sums.h \
 	ocl/ops/conv/1x1_subgroup.c \
 	ocl/ops/conv/depthwise.c \
 	ocl/ops/conv/launch.c \

@@ -4,6 +4,7 @@
  * of w.
  */
 #include "ref/simd/contraction/contraction.h"
+#include "ref/simd/element.h"
 
 static int32_t source_shift(const opc_case *c)
 {
@@ -36,19 +37,17 @@ static void pack_source(opc_workspace *w)
 
 static void pack_filter(opc_workspace *w, int64_t filter, int row)
 {
-    const opc_job *job = w->window.job;
-    const int8_t *weights = job->input[w->window.k->weights];
-    int64_t all = w->window.k->shape.taps, first = filter * all + w->tap;
+    const int8_t *weights = w->filter[row];
     bool summed = zero_point(&w->window) != 0;
     vi sums = {0};
     for (int k = 0, taps = w->taps; k < taps; k += VECTOR_BYTES) {
-        vi some = load_bytes(weights + first + k, taps - k);
-        prefetch(weights, first + k + ROWS * all);
+        vi some = load_bytes(weights + k, taps - k);
+        prefetch(weights, k + ROWS * w->window.k->shape.taps);
         store_words(&w->weights.words[row][k / 4], some);
         if (summed)
             sums = add_dot(sums, words(0x01010101), some);
     }
-    uint32_t *sum = &w->filter_sums[filter % TASK_FILTERS], more = 0;
+    uint32_t *sum = &w->filter_sums[filter - w->first_filter], more = 0;
     for (int lane = 0; lane < WORDS; lane++)
         more += (uint32_t)sums[lane];
     *sum = w->tap ? *sum + more : more;
@@ -60,16 +59,25 @@ static void multiply(const opc_workspace *w, opc_microtile tile, int64_t second)
     opc_multiply_bytes(&tile);
 }
 
+/* What the zero point and the bias add to the outputs of the filters from number `i` on. */
+INLINE vu additions(const opc_workspace *w, const opc_outputs *o, int i)
+{
+    int bias = w->window.k->bias;
+    vu more = (vu)load_words(w->filter_sums + (o->filter - w->first_filter) + i) *
+              -(uint32_t)zero_point(&w->window);
+    if (bias >= 0)
+        more += (vu)load_some(OPC_S32, w->window.job->input[bias], o->bias + i,
+                              o->along_filters ? o->count - i : 1);
+    return more;
+}
+
 static void put(const opc_workspace *w, const opc_outputs *o, opc_epilogue *epilogue)
 {
-    const opc_job *job = w->window.job;
-    uint32_t more = -(uint32_t)zero_point(&w->window) * w->filter_sums[o->filter % TASK_FILTERS];
-    if (w->window.k->bias >= 0)
-        more += opc_load_bits(OPC_S32, job->input[w->window.k->bias], o->filter);
-    const int32_t *sums = (const int32_t *)o->sums + o->column;
+    vu more = (vu)words((int32_t)additions(w, o, 0)[0]);
     int32_t *out = epilogue->exact.word + o->place;
     for (int i = 0, count = o->count; i < count; i += WORDS)
-        store_words(out + i, (vi)((vu)load_words(sums + i) + more));
+        store_words(out + i,
+                    (vi)((vu)o->sums[i / WORDS] + (o->along_filters ? additions(w, o, i) : more)));
 }
 
 opc_status opc_contract_bytes(opc_pass *pass, const opc_contraction *k)

@@ -13,6 +13,8 @@
 #define opc_window_move TIERED(opc_window_move)
 #define opc_window_seek TIERED(opc_window_seek)
 #define opc_window_read TIERED(opc_window_read)
+#define opc_find_filters TIERED(opc_find_filters)
+#define opc_unpack_blocks TIERED(opc_unpack_blocks)
 #define opc_run_product TIERED(opc_run_product)
 #define opc_contract_bytes TIERED(opc_contract_bytes)
 #define opc_run_contraction TIERED(opc_run_contraction)
@@ -32,7 +34,8 @@ typedef struct {
     const opc_contraction *k;
     int64_t first, elements; /* the first column, counted over the batch; the source's size */
     int count, vectors;      /* columns, and vectors of words */
-    int64_t channel, place, tap[3]; /* the next tap; `place` is its number within the channel */
+    int64_t channel;         /* where the next tap's channel starts in the source */
+    int64_t place, tap[3];   /* that tap's number within its channel, and its coordinates */
 
     /* Where each column's first tap lies, perhaps in the padding: by axis, and in the source. */
     vd start[3][COLUMNS / DOUBLES];
@@ -40,12 +43,15 @@ typedef struct {
     vi offset[COLUMNS / WORDS]; /* from the vector's first origin, unless it is scattered */
     enum { OPC_IN_A_ROW, OPC_NEAR, OPC_SCATTERED } spread[COLUMNS / WORDS];
 
+    int64_t output[COLUMNS]; /* where each column lies in the output's first channel */
+    int run[COLUMNS];        /* how many from there on are neighbours in it */
+
     int64_t mask_of[KEPT_MASKS];
     vi mask[KEPT_MASKS][COLUMNS / WORDS];
 } opc_window;
 
 void opc_window_move(opc_window *window, int64_t first, int count);
-void opc_window_seek(opc_window *window, int64_t group, int64_t tap);
+void opc_window_seek(opc_window *window, int64_t group); /* to its first tap */
 
 /* Gives the next tap's words, with `pad` in the padding. Returns masks of the columns outside it.
  */
@@ -73,22 +79,38 @@ typedef struct {
     int64_t tap; /* the chunk's first */
     int taps, steps;
     vi *panel;
+    int64_t first_filter; /* of those in hand, which are of one group */
+    /* Each row's weights for the chunk, in their own type; for blocks, the row's first block. */
+    const void *filter[ROWS];
+    int32_t gathered[ROWS][STEPS]; /* holds them, if they are not neighbours in the weights */
+    int64_t tap_offset[4 * STEPS];
     union {
         double doubles[2][ROWS][STEPS];
         int32_t words[ROWS][STEPS];
     } weights;
     /* What `put` needs besides the products, added up by the packing from tap 0 on. */
     vi column_sums[COLUMNS / WORDS + 1];
-    uint32_t filter_sums[TASK_FILTERS];
+    uint32_t filter_sums[TASK_FILTERS + WORDS]; /* from `first_filter` on */
 } opc_workspace;
 
-/* Consecutive outputs of one filter: `count` of them from `column` on, for `place` in the epilogue.
+/* Sets `filter` for so many rows, from filter number `first` on. */
+void opc_find_filters(opc_workspace *w, int64_t first, int rows);
+
+/* The values and magnitudes of opc_block_weight_at(), for the 32 from number `first` on. */
+void opc_unpack_blocks(const opc_block_format *format, const uint8_t *blocks, int64_t first,
+                       vf values[32 / WORDS], vf magnitudes[32 / WORDS]);
+
+/*
+ * `count` outputs for `place` in the epilogue: one filter's for the whole window, or else one
+ * column's from `filter` on.
  */
 typedef struct {
     int64_t filter;
-    const vi *sums; /* the filter's row; a second product's is `second` vectors further on */
+    bool along_filters;
+    int64_t bias, bound; /* the filter's place in the bias, and in opc_contraction_bounds */
+    const vi *sums;      /* a second product's are `second` vectors further on */
     int64_t second;
-    int column, count, place;
+    int count, place;
 } opc_outputs;
 
 /* One kind of arithmetic. */

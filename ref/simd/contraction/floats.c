@@ -4,19 +4,42 @@
  */
 #include "ref/simd/contraction/contraction.h"
 
+#include "ref/core/block_format.h"
 #include "ref/simd/element.h"
 #include "ref/simd/range.h"
 
-/* opc_factor_magnitude(). */
-INLINE vd magnitude(vd x, bool flushes)
+static const opc_contraction_bounds *bounds_of(const opc_workspace *w)
 {
-    vd size = choose(is_finite(x), absolute(x), doubles(0));
-    return flushes ? choose(lt(size, doubles(FLT_MIN)), size * 0x1p25, size) : size;
+    return w->window.job->state;
+}
+
+/* opc_factor_magnitude(). */
+INLINE vd magnitude(vd x, const opc_factor_rule *rule)
+{
+    vd size = absolute(x);
+    vmask small = lt(size, doubles(rule->normal));
+    if (__builtin_expect(!any(small | ~le(size, doubles(rule->max))), 1))
+        return size;
+    vd counted = choose(lt(doubles(rule->max), size), doubles(INFINITY), size);
+    counted = choose(small, lower(size * rule->boost, doubles(rule->ceiling)), counted);
+    return choose(is_finite(x), counted, doubles(0));
+}
+
+static void share_largest(vi *sizes, int steps)
+{
+    for (int first = 0; first < steps; first += OPC_Q8_VALUES) {
+        vd largest = doubles(0);
+        for (int k = first; k < first + OPC_Q8_VALUES; k++)
+            largest = higher(largest, (vd)sizes[k]);
+        for (int k = first; k < first + OPC_Q8_VALUES; k++)
+            sizes[k] = (vi)largest;
+    }
 }
 
 static void pack_source(opc_workspace *w)
 {
-    bool exact = w->window.job->exact, flushes = w->window.job->model.flushes;
+    bool exact = w->window.job->exact;
+    opc_factor_rule rule = bounds_of(w)->src;
     int vectors = w->window.vectors;
     vi *values = w->panel, *sizes = values + 2 * vectors * PITCH;
     for (int k = 0; k < w->steps; k++) {
@@ -28,33 +51,51 @@ static void pack_source(opc_workspace *w)
                 vd x = widen((vf)tap[v], half);
                 values[(2 * v + half) * PITCH + k] = (vi)x;
                 if (!exact)
-                    sizes[(2 * v + half) * PITCH + k] = (vi)magnitude(x, flushes);
+                    sizes[(2 * v + half) * PITCH + k] = (vi)magnitude(x, &rule);
             }
         }
     }
+    for (int v = 0; v < 2 * vectors && bounds_of(w)->quantises; v++)
+        share_largest(sizes + v * PITCH, w->steps);
 }
 
-INLINE void pack_filter_as(opc_type type, opc_workspace *w, int64_t filter, int row)
+INLINE void store_weights(opc_workspace *w, int row, int k, vf values, vf sizes,
+                          const opc_factor_rule *rule)
 {
-    const opc_job *job = w->window.job;
-    const char *weights = job->input[w->window.k->weights];
-    int64_t all = w->window.k->shape.taps, first = filter * all + w->tap;
-    bool flushes = job->model.flushes;
+    UNROLL
+    for (int half = 0; half < 2; half++, k += DOUBLES) {
+        store_doubles(&w->weights.doubles[0][row][k], widen(values, half));
+        store_doubles(&w->weights.doubles[1][row][k], magnitude(widen(sizes, half), rule));
+    }
+}
+
+INLINE void pack_filter_as(opc_type type, opc_workspace *w, int row)
+{
+    opc_factor_rule rule = bounds_of(w)->weights;
+    const void *weights = w->filter[row];
+    int64_t ahead = ROWS * w->window.k->shape.taps;
     for (int k = 0, taps = w->taps; k < taps; k += WORDS) {
-        vf some = (vf)load_some(type, weights, first + k, taps - k);
-        prefetch(weights, (first + k + ROWS * all) * size_of(type));
-        UNROLL
-        for (int half = 0; half < 2; half++) {
-            vd x = widen(some, half);
-            store_doubles(&w->weights.doubles[0][row][k + half * DOUBLES], x);
-            store_doubles(&w->weights.doubles[1][row][k + half * DOUBLES], magnitude(x, flushes));
-        }
+        vf some = (vf)load_some(type, weights, k, taps - k);
+        prefetch(weights, (k + ahead) * size_of(type));
+        store_weights(w, row, k, some, some, &rule);
     }
 }
 
 static void pack_filter(opc_workspace *w, int64_t filter, int row)
 {
-    FOR_TYPE(w->window.job->c->type, pack_filter_as, w, filter, row);
+    (void)filter;
+    const opc_tensor *weights = &w->window.job->c->input[w->window.k->weights];
+    if (!weights->format) {
+        FOR_TYPE(weights->type, pack_filter_as, w, row);
+        return;
+    }
+    opc_factor_rule rule = bounds_of(w)->weights;
+    for (int k = 0; k < w->taps; k += 32) {
+        vf values[32 / WORDS], sizes[32 / WORDS];
+        opc_unpack_blocks(weights->format, w->filter[row], w->tap + k, values, sizes);
+        for (int v = 0; v < 32 / WORDS; v++)
+            store_weights(w, row, k + v * WORDS, values[v], sizes[v], &rule);
+    }
 }
 
 static void multiply(const opc_workspace *w, opc_microtile tile, int64_t second)
@@ -77,7 +118,7 @@ static void pack_thin(opc_workspace *w)
 
 static void multiply_thin(const opc_workspace *w, opc_microtile tile, int64_t second)
 {
-    bool flushes = w->window.job->model.flushes;
+    opc_factor_rule rule = bounds_of(w)->src;
     int pitch = w->window.vectors;
     for (int row = 0; row < tile.rows; row++)
         for (int v = 0; v < tile.vectors; v += 2) {
@@ -95,7 +136,7 @@ static void multiply_thin(const opc_workspace *w, opc_microtile tile, int64_t se
                 for (int half = 0; half < 2; half++) {
                     vd x = widen((vf)tile.panel[k * pitch + v / 2], half);
                     sum[half] = add_product(sum[half], x, doubles(w->weights.doubles[0][row][k]));
-                    total[half] = add_product(total[half], magnitude(x, flushes),
+                    total[half] = add_product(total[half], magnitude(x, &rule),
                                               doubles(w->weights.doubles[1][row][k]));
                 }
             }
@@ -108,40 +149,59 @@ static void multiply_thin(const opc_workspace *w, opc_microtile tile, int64_t se
         }
 }
 
-/* A sum is never -0, so adding a zero for an absent bias changes nothing. */
-static void put(const opc_workspace *w, const opc_outputs *o, opc_epilogue *epilogue)
+/* Each filter's number for the outputs from number `i` on. */
+INLINE vd of_filters(bool along_filters, const double *each, int i)
+{
+    return along_filters ? load_doubles(each + i) : doubles(*each);
+}
+
+/* opc_products_result(). A sum is never -0, so adding a zero for an absent bias changes nothing. */
+INLINE void put_as(bool along_filters, const opc_workspace *w, const opc_outputs *o,
+                   opc_epilogue *epilogue)
 {
     const opc_job *job = w->window.job;
-    const double *sums = (const double *)o->sums + o->column;
-    const double *totals = sums + o->second * DOUBLES;
-    int count = o->count, place = o->place;
-    const opc_contraction *k = w->window.k;
-    double bias = k->bias >= 0 ? opc_load(OPC_F32, job->input[k->bias], o->filter) : 0;
-    if (job->exact) {
-        for (int i = 0; i < count; i += WORDS)
-            store_words(
-                epilogue->exact.word + place + i,
-                (vi)narrow(load_doubles(sums + i) + bias, load_doubles(sums + i + DOUBLES) + bias));
-        return;
+    const opc_contraction_bounds b = *bounds_of(w);
+    const vd *sums = (const vd *)o->sums, *totals = sums + o->second;
+    const float *bias = w->window.k->bias < 0 ? NULL : (const float *)job->input[w->window.k->bias];
+    vf added = floats(bias ? bias[o->bias] : 0);
+    for (int i = 0, count = o->count, place = o->place; i < count; i += WORDS) {
+        if (along_filters && bias)
+            added = (vf)load_some(OPC_F32, bias, o->bias + i, count - i);
+        vd sum[2] = {sums[i / DOUBLES] + widen(added, 0), sums[i / DOUBLES + 1] + widen(added, 1)};
+        if (job->exact) {
+            store_words(epilogue->exact.word + place + i, (vi)narrow(sum[0], sum[1]));
+            continue;
+        }
+        UNROLL
+        for (int half = 0, at = i; half < 2; half++, at += DOUBLES) {
+            vd total = totals[at / DOUBLES] + magnitude(widen(added, half), &b.bias);
+            vd error = total * of_filters(along_filters, b.gamma + o->bound, at) +
+                       of_filters(along_filters, b.underflow + o->bound, at);
+            vmask exact = le(total, doubles(b.exact_up_to));
+            error = choose(lt(doubles(0), total) & ~exact, error, doubles(0));
+            vmask fragile = lt(doubles(0), of_filters(along_filters, b.fragile + o->bound, at));
+            vmask open = ~lt(total + error, doubles(b.max)) |
+                         (fragile & ~lt(absolute(sum[half]), doubles(INFINITY)));
+            store_doubles(epilogue->bounded.value + place + at, sum[half]);
+            store_range(&epilogue->bounded.range, place + at,
+                        open_where(open, (vrange){sum[half] - error, sum[half] + error}));
+        }
     }
-    opc_filter_bound bound = ((const opc_filter_bound *)job->state)[o->filter];
-    double bias_size = opc_factor_magnitude(bias, &job->model);
-    for (int i = 0; i < count; i += DOUBLES) {
-        vd sum = load_doubles(sums + i) + bias, total = load_doubles(totals + i) + bias_size;
-        vd error = choose(lt(doubles(0), total), total * bound.gamma + bound.underflow, doubles(0));
-        vrange range = sum_range(sum, total, error);
-        if (bound.fragile)
-            range = open_where(~lt(absolute(sum), doubles(INFINITY)), range);
-        store_doubles(epilogue->bounded.value + place + i, sum);
-        store_range(&epilogue->bounded.range, place + i, range);
-    }
+}
+
+static void put(const opc_workspace *w, const opc_outputs *o, opc_epilogue *epilogue)
+{
+    if (o->along_filters)
+        put_as(true, w, o, epilogue);
+    else
+        put_as(false, w, o, epilogue);
 }
 
 opc_status opc_run_contraction(opc_pass *pass, const opc_contraction *k)
 {
     if (pass->job->c->integer)
         return opc_contract_bytes(pass, k);
-    bool thin = k->shape.filters <= 2;
+    bool thin = k->shape.filters <= 2 && pass->job->c->precision != OPC_PRECISION_Q8;
     return opc_run_product(pass, k,
                            &(opc_product){.taps_per_step = 1,
                                           .panels = thin ? 1 : 4,

@@ -5,12 +5,12 @@
 #include "ref/simd/contraction/contraction.h"
 #include "ref/simd/element.h"
 
-static uint64_t source_index(const opc_contraction_shape *g, int64_t channel, const int64_t at[3])
+static uint64_t offset_of(const opc_pitches *pitches, int64_t item, const int64_t at[3])
 {
-    uint64_t index = (uint64_t)channel;
+    uint64_t offset = (uint64_t)(item * pitches->item);
     for (int axis = 0; axis < 3; axis++)
-        index = index * (uint64_t)g->in[axis] + (uint64_t)at[axis];
-    return index;
+        offset += (uint64_t)at[axis] * (uint64_t)pitches->axis[axis];
+    return offset;
 }
 
 static void classify(opc_window *w, int v)
@@ -43,28 +43,25 @@ void opc_window_move(opc_window *w, int64_t first, int count)
             start[axis] = at[axis] * g->stride[axis] - g->pad[axis];
             w->start[axis][i / DOUBLES][i % DOUBLES] = i < count ? (double)start[axis] : INFINITY;
         }
-        w->origin[i] = i < count ? source_index(g, image * g->groups * g->channels, start)
-                                 : w->origin[i - 1] + 1;
+        w->origin[i] = i < count ? offset_of(&w->k->src_at, image, start) : w->origin[i - 1] + 1;
+        w->output[i] = w->k->dst_at.origin + (int64_t)offset_of(&w->k->dst_at, image, at);
         int axis = 2;
         for (; axis >= 0 && ++at[axis] == g->out[axis]; axis--)
             at[axis] = 0;
         image += axis < 0;
     }
+    for (int i = count - 1; i >= 0; i--)
+        w->run[i] = i + 1 < count && w->output[i + 1] == w->output[i] + 1 ? w->run[i + 1] + 1 : 1;
     for (int v = 0; v < w->vectors; v++)
         classify(w, v);
     for (int i = 0; i < KEPT_MASKS; i++)
         w->mask_of[i] = -1;
 }
 
-void opc_window_seek(opc_window *w, int64_t group, int64_t tap)
+void opc_window_seek(opc_window *w, int64_t group)
 {
-    const opc_contraction_shape *g = &w->k->shape;
-    w->place = tap % (g->taps / g->channels);
-    for (int axis = 2; axis >= 0; axis--) {
-        w->tap[axis] = tap % g->kernel[axis];
-        tap /= g->kernel[axis];
-    }
-    w->channel = group * g->channels + tap;
+    w->place = w->tap[0] = w->tap[1] = w->tap[2] = 0;
+    w->channel = opc_group_of(w->job->c, w->k, w->k->src, group) * w->k->src_at.group;
 }
 
 static void make_mask(const opc_window *w, const opc_contraction_shape *g, const int64_t shift[3],
@@ -117,13 +114,13 @@ const vi *opc_window_read(opc_window *w, int32_t pad, vi *out)
     if (w->mask_of[slot] != tag)
         make_mask(w, g, shift, w->mask[slot]);
     w->mask_of[slot] = tag;
-    FOR_TYPE(w->job->c->type, read_as, w, source_index(g, w->channel, shift), w->mask[slot], pad,
-             out);
+    uint64_t offset = (uint64_t)w->channel + offset_of(&w->k->src_at, 0, shift);
+    FOR_TYPE(w->job->c->type, read_as, w, offset, w->mask[slot], pad, out);
 
     int axis = 2;
     for (; axis >= 0 && ++w->tap[axis] == g->kernel[axis]; axis--)
         w->tap[axis] = 0;
-    w->channel += axis < 0;
+    w->channel += axis < 0 ? w->k->src_at.channel : 0;
     w->place = axis < 0 ? 0 : w->place + 1;
     return w->mask[slot];
 }
