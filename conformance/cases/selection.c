@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "conformance/devices/program.h"
 #include "datasets/golden.h"
 
 /*
@@ -163,6 +164,8 @@ static opc_status collect_sources(collector *all)
         OPC_TRY(opc_network_cases(selector->network, collect_given, all));
     if (selector->golden && !selector->line_count)
         OPC_TRY(opc_golden_cases(selector->golden, collect_given, all));
+    if (selector->offer)
+        OPC_TRY(opc_program_cases(selector->offer, selector->seed, collect_given, all));
     if (selector->level)
         OPC_TRY(collect_level(all));
     if (!all->offered)

@@ -2,6 +2,7 @@
 #ifndef OPC_SELECTION_H
 #define OPC_SELECTION_H
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "conformance/cases/level.h"
@@ -20,6 +21,7 @@ typedef struct {
     const char *case_file, *benchdnn, *network;
     const char *golden;    /* with `lines`, only those of its cases */
     bool skip_unsupported; /* benchdnn problems that no case expresses are named, and left out */
+    const json_t *offer;   /* a program's own cases */
     const char *level;
     const char *overridden_level; /* an earlier --level that `level` replaced, or NULL */
     bool by_default;              /* no source was named, and `level` is "smoke" */

@@ -9,3 +9,4 @@ libsuite_a_SOURCES += \
 	conformance/plan/standalone_read.c conformance/plan/standalone_write.c \
 	conformance/plan/variant.c conformance/plan/variant.h
 EMBEDDED_FILES += conformance/plan/spirv.sh.in
+libsuite_a_SOURCES += conformance/plan/user_launch.c conformance/plan/user_launch.h

@@ -124,6 +124,8 @@ static opc_status narrow(const opc_fleet_options *options, opc_fleet *fleet)
 opc_status opc_fleet_find(const opc_fleet_options *options, opc_fleet *fleet)
 {
     *fleet = (opc_fleet){.broken = json_array(), .empty = json_array()};
+    if (options->setup.program)
+        return opc_fleet_add_program(options, fleet);
     bool drivers_named = false;
     for (int n = 0; n < options->name_count; n++)
         drivers_named |= !is_host_name(options->names[n]);
@@ -156,6 +158,7 @@ void opc_fleet_release(opc_fleet *fleet)
         json_decref(fleet->device[i].description);
     json_decref(fleet->broken);
     json_decref(fleet->empty);
+    json_decref(fleet->offer);
     *fleet = (opc_fleet){0};
 }
 
@@ -171,6 +174,8 @@ const char *opc_target_variant(const opc_target *target)
 {
     if (target->variant)
         return target->variant->name;
+    if (target->device->kind == OPC_PROGRAM)
+        return "program";
     return strcmp(target->device->name, "scalar") ? "simd" : "scalar";
 }
 

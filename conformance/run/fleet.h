@@ -9,8 +9,9 @@
 #define OPC_MAX_DEVICES 64
 
 typedef enum {
-    OPC_OPENCL, /* runs our kernels */
-    OPC_HOST,   /* the references themselves: one worker serves them all */
+    OPC_OPENCL,  /* runs our kernels */
+    OPC_HOST,    /* the references themselves: one worker serves them all */
+    OPC_PROGRAM, /* a user's, which is the only device of its fleet */
 } opc_device_kind;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     opc_device device[OPC_MAX_DEVICES]; /* OpenCL devices first, in the order of `opcert devices` */
     json_t *broken; /* {"icd", "reason"} for each driver that did not load, crashed or hung */
     json_t *empty;  /* the same for each that showed no device, or one with no compiler */
+    json_t *offer;  /* a program's own cases, or NULL: see opc_program_cases() */
 } opc_fleet;
 
 /* One check of a case. `variant` is NULL on a host device. */
@@ -63,7 +65,8 @@ int opc_fleet_drivers(const opc_fleet *fleet);
 /* Whether OpenCL devices were wanted, and there is none. */
 static inline bool opc_lacks_driver(const opc_fleet_options *options, const opc_fleet *fleet)
 {
-    return !opc_fleet_drivers(fleet) && (!options->name_count || options->icd_count);
+    return !opc_fleet_drivers(fleet) && !options->setup.program &&
+           (!options->name_count || options->icd_count);
 }
 
 const char *opc_target_variant(const opc_target *target);
@@ -73,6 +76,7 @@ bool opc_device_runs(const opc_device *device, const opc_variant *variant, const
 
 /* For fleet.c: adds the devices of the drivers that `icds` names, or of all that are installed. */
 opc_status opc_fleet_probe(const opc_fleet_options *options, opc_fleet *fleet);
+opc_status opc_fleet_add_program(const opc_fleet_options *options, opc_fleet *fleet);
 opc_status opc_fleet_add(opc_fleet *fleet, opc_device_kind kind, json_t *description, int index);
 
 #endif

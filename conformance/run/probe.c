@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "conformance/devices/program.h"
 #include "conformance/run/fleet.h"
 #include "conformance/worker/worker.h"
 #include "datasets/lines.h"
@@ -103,10 +104,10 @@ static void add_installed(driver_list *list, opc_fleet *fleet)
             note(fleet->broken, name, opc_error());
 }
 
-/* NULL if the driver crashed or hung, which the fleet then records. */
-static json_t *await_answer(driver *d, double deadline, opc_fleet *fleet)
+/* A new worker's first message; or NULL, and the reason, if it crashed or hung. */
+static json_t *await_message(opc_process *process, double deadline, const char *if_hung,
+                             opc_text *reason)
 {
-    opc_process *process = &d->process;
     json_t *answer;
     bool ended = false, late = false;
     while (!(answer = opc_channel_take(&process->channel)) && !ended && !late) {
@@ -115,13 +116,23 @@ static json_t *await_answer(driver *d, double deadline, opc_fleet *fleet)
     }
     if (answer)
         return answer;
-    char cause_buffer[32], buffer[2048];
-    opc_text cause = opc_text_over(cause_buffer, sizeof cause_buffer);
-    opc_text reason = opc_text_over(buffer, sizeof buffer);
-    opc_text_add(&reason, "when asked for its devices, %s", ended ? "" : "the driver hung");
-    opc_process_explain(process, !ended, &cause, &reason);
-    note(fleet->broken, d->icd, buffer);
+    char buffer[32];
+    opc_text cause = opc_text_over(buffer, sizeof buffer);
+    opc_text_add(reason, "%s", ended ? "" : if_hung);
+    opc_process_explain(process, !ended, &cause, reason);
     return NULL;
+}
+
+/* NULL if the driver crashed or hung, which the fleet then records. */
+static json_t *await_answer(driver *d, double deadline, opc_fleet *fleet)
+{
+    char buffer[2048];
+    opc_text reason = opc_text_over(buffer, sizeof buffer);
+    opc_text_add(&reason, "when asked for its devices, ");
+    json_t *answer = await_message(&d->process, deadline, "the driver hung", &reason);
+    if (!answer)
+        note(fleet->broken, d->icd, buffer);
+    return answer;
 }
 
 static opc_status take_answer(const driver *d, json_t *answer, bool named, opc_fleet *fleet)
@@ -212,4 +223,25 @@ opc_status opc_fleet_probe(const opc_fleet_options *options, opc_fleet *fleet)
         opc_process_stop(&list->item[i].process);
     free(list);
     return status;
+}
+
+opc_status opc_fleet_add_program(const opc_fleet_options *options, opc_fleet *fleet)
+{
+    const opc_setup *setup = &options->setup;
+    opc_process process;
+    OPC_TRY(opc_process_start(&process, NULL, "program", setup));
+    char buffer[2048];
+    opc_text reason = opc_text_over(buffer, sizeof buffer);
+    json_t *answer = await_message(&process, opc_time_awake() + opc_start_timeout(setup),
+                                   "it gave no greeting within the time-out", &reason);
+    opc_process_stop(&process);
+    json_t *description = json_incref(json_object_get(answer, "description"));
+    if (!description)
+        opc_set_error("--program '%.200s' did not start: %s", setup->program,
+                      opc_member(answer, "error") ? opc_member(answer, "error") : buffer);
+    json_decref(answer);
+    if (!description)
+        return OPC_INVALID;
+    fleet->offer = opc_program_take_offer(description);
+    return opc_fleet_add(fleet, OPC_PROGRAM, description, 0);
 }

@@ -77,6 +77,7 @@ static int spawn(pid_t *pid, const char *role, const opc_setup *setup, int chann
                     or_empty(setup->kernel_dir),
                     or_empty(setup->golden),
                     seconds,
+                    or_empty(setup->program),
                     NULL};
     const char *program = getenv("OPCERT_WORKER");
     int exchange =

@@ -13,6 +13,7 @@
 /* What every worker of a command is told. Strings may be NULL. */
 typedef struct {
     const char *build_options, *kernel_dir, *golden;
+    const char *program;   /* the command of --program */
     double timeout;        /* seconds for a build, or for a small case */
     double launch_seconds; /* see opc_limits */
     bool verbose;          /* what a driver prints is passed on */

@@ -100,7 +100,10 @@ static opc_status start_worker(opc_runner *runner)
     char index[64];
     snprintf(index, sizeof index, "%d:%s", device->index, key ? key : "");
     OPC_TRY(opc_process_start(&runner->process, device->library,
-                              device->kind == OPC_HOST ? "host" : index, runner->setup));
+                              device->kind == OPC_HOST      ? "host"
+                              : device->kind == OPC_PROGRAM ? "program"
+                                                            : index,
+                              runner->setup));
     runner->loaded = device;
     runner->served = 0;
     enter(runner, OPC_STARTING);
@@ -264,7 +267,8 @@ static void take_death(opc_runner *runner, bool hung)
     opc_text reason = opc_text_over(buffer, sizeof buffer);
     opc_text_add(&reason, "%s, ", when);
     if (hung)
-        opc_text_add(&reason, "the driver gave no answer within the time-out");
+        opc_text_add(&reason, "the %s gave no answer within the time-out",
+                     runner->setup->program ? "program" : "driver");
     opc_process_explain(&runner->process, hung, &cause, &reason);
     fail_worker(runner, hung ? OPC_TIMEOUT : OPC_CRASH, cause_buffer, buffer);
 }

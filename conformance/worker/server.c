@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "conformance/devices/program.h"
 #include "conformance/plan/standalone.h"
+#include "conformance/plan/user_launch.h"
 #include "conformance/reproducer/reproducer.h"
 #include "conformance/worker/worker.h"
 #include "ref/core/random.h"
@@ -14,7 +16,10 @@
 static json_t *without_output(const opc_worker *w, const json_t *request, opc_run_status status)
 {
     bool declined = status == OPC_DECLINED;
-    return opc_reply_without_output(request, declined ? OPC_SKIP : OPC_ERROR,
+    return opc_reply_without_output(request,
+                                    declined                 ? OPC_SKIP
+                                    : status == OPC_REJECTED ? OPC_FAIL
+                                                             : OPC_ERROR,
                                     declined ? NULL : w->error.cause, w->error.reason);
 }
 
@@ -33,6 +38,10 @@ static opc_status plan_kernel(opc_worker *w, const json_t *request)
     opc_plan_options options = {&w->limits, &w->files, w->build_options};
     opc_build build = OPC_GENERIC;
     opc_build_find(opc_member(request, "build"), &build);
+    json_t *launch = json_object_get(request, "launch");
+    if (launch)
+        return opc_user_launch_plan(launch, OPC_EXCHANGE_FD, c, &w->limits, &w->plan,
+                                    &w->device->model);
     if (text)
         return opc_standalone_plan(text, c, build, &options, &w->plan);
     opc_kernel kernel;
@@ -48,7 +57,7 @@ static opc_run_status make_plan(opc_worker *w, const json_t *request)
     if (!w->device->build) {
         opc_plan_begin(&w->plan, c, &w->device->limits);
         for (int i = 0; i < c->inputs; i++)
-            opc_plan_add_buffer(&w->plan, opc_input_buffer(c, i, true));
+            opc_plan_add_buffer(&w->plan, opc_input_buffer(c, i, !w->device->takes_packed));
         return OPC_RAN;
     }
     if (plan_kernel(w, request) != OPC_OK)
@@ -194,6 +203,12 @@ static opc_run_status reproduce(opc_worker *w, const json_t *request)
     snprintf(dir, sizeof dir, "/proc/self/fd/%d", OPC_EXCHANGE_FD);
     OPC_RUN_TRY(fit_plan(w, request, false));
     OPC_RUN_TRY(make_reference(w, request));
+    if (!w->device->build) {
+        opc_guarded_lay_out(&w->memory, &w->plan, &w->subject.inputs, w->subject.reference);
+        return opc_program_write_request(&w->memory, dir) == OPC_OK
+                   ? OPC_RAN
+                   : refuse(w, OPC_FAILED, "no reproducer", opc_error());
+    }
     opc_reproduction what = {&w->plan, w->device->description, &w->subject.inputs,
                              w->subject.reference};
     return opc_reproducer_write(&what, dir) == OPC_OK
@@ -228,6 +243,8 @@ json_t *opc_serve(opc_worker *w, const json_t *request)
     w->limits = w->device->limits;
     opc_timings timings;
     timings.count = (int)json_integer_value(json_object_get(request, "time"));
+    if ((copied || timings.count) && !w->device->time)
+        return opc_reply_without_output(request, OPC_SKIP, NULL, "a program is not timed");
     opc_run_status status = copied        ? time_copies(w, copied, &timings)
                             : reproducing ? reproduce(w, request)
                                           : run(w, request, &timings);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "conformance/devices/program.h"
 #include "conformance/worker/driver.h"
 
 #ifndef HAVE_OPENCL
@@ -91,6 +92,10 @@ static json_t *start(opc_worker *w, const char *role, const char *kernel_dir)
 {
     if (!strcmp(role, "host"))
         return json_pack("{sb}", "ready", true);
+    if (!strcmp(role, "program"))
+        return opc_program_open(w->program, &w->device) == OPC_OK
+                   ? json_pack("{sbsO}", "ready", true, "description", w->device->description)
+                   : error_message();
     if (kernel_dir && opc_files_replace(&w->files, kernel_dir) != OPC_OK)
         return error_message();
     if (!strcmp(role, "probe"))
@@ -141,7 +146,7 @@ static json_t *reply_to(opc_worker *w, const char *role, const json_t *request)
 
 int opc_worker_main(int argc, char **argv)
 {
-    if (argc != 6 || fcntl(OPC_CHANNEL_FD, F_SETFD, FD_CLOEXEC)) {
+    if (argc != 7 || fcntl(OPC_CHANNEL_FD, F_SETFD, FD_CLOEXEC)) {
         fputs("opcert: only opcert itself starts workers\n", stderr);
         return 2;
     }
@@ -152,6 +157,7 @@ int opc_worker_main(int argc, char **argv)
     static opc_worker w;
     w.build_options = or_null(argv[2]);
     w.golden = or_null(argv[4]);
+    w.program = argv[6];
     w.launch_seconds = strtod(argv[5], NULL);
     w.judge = opc_best_tier();
     w.channel.fd = OPC_CHANNEL_FD;

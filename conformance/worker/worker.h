@@ -2,11 +2,11 @@
  * The worker process: it loads at most one driver, and does one check at a time.
  *
  * Its arguments are its role, the build options, the kernel folder and the golden folder, each
- * empty if there is none, and --launch-seconds. The role is "probe", "host", or "INDEX:KEY": a
- * device's index among its driver's, and the key of that driver's cache. A probe sends {"devices"}
- * with the driver's "file" or why it is "absent", or {"error"}, and ends. Any other worker sends
- * {"ready"} or
- * {"error"}, and then answers requests:
+ * empty if there is none, --launch-seconds and --program. The role is "probe", "host", "program",
+ * or "INDEX:KEY": a device's index among its driver's, and the key of that driver's cache. A probe
+ * sends {"devices"} with the driver's "file" or why it is "absent", or {"error"}, and ends. Any
+ * other worker sends
+ * {"ready"}, a program's with its "description", or {"error"}, and then answers requests:
  *
  *   request  {"id", "case", "device", "variant", "build"}, perhaps "kernel", and at most one of
  *              "given": the inputs that lie in the exchange file, which the output then follows
@@ -14,6 +14,7 @@
  *              "reproduce": write a reproducer into the harness's folder at the exchange descriptor
  *              "limits": run nothing, and add "limits", the bytes of opc_limits, to the reply
  *            and for the reducer "trim" (opc_trim_programs), or "standalone", a text to run instead
+ *            and for a user's kernel "launch" (conformance/plan/user_launch.h)
  *            or {"copy": bytes}, to time copies: "seconds" is then for each byte
  *   worker   {"program": key}, before it builds one, and waits for {"build": true or false};
  *            {"built"} when it has;
@@ -64,7 +65,7 @@ json_t *opc_reply_without_output(const json_t *request, opc_outcome status, cons
 json_t *opc_reply(const json_t *request, opc_check *check, opc_timings *timings);
 
 typedef struct {
-    const char *build_options, *golden;
+    const char *build_options, *golden, *program;
     double launch_seconds;
     const opc_tier *judge; /* computes the references; NULL for the scalar code */
     opc_files files;

@@ -8,6 +8,7 @@
 enum {
     DEVICE = 0x100,
     ICD,
+    PROGRAM,
     VARIANT,
     BUILD,
     BUILD_OPTIONS,
@@ -25,6 +26,8 @@ static const struct argp_option options[] = {
      0},
     {"icd", ICD, "FILE", 0,
      "Only this driver, installed or not: an .icd file or a shared library; may be repeated", 0},
+    {"program", PROGRAM, "COMMAND", 0,
+     "Only this device: a program of yours, which speaks the protocol of docs/programs.md", 0},
     {"variant", VARIANT, "NAME", 0,
      "Only this kernel variant; may be repeated. `opcert help OP` lists them", 0},
     {"kernel-line", KERNEL_LINE, "LINE", 0, "Only this kernel, such as 'vector width=8'", 0},
@@ -115,6 +118,13 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case DEVICE: append(state, o->names, &o->name_count, text); break;
     case ICD: append(state, o->icds, &o->icd_count, text); break;
+    case PROGRAM: o->setup.program = text; break;
+    case ARGP_KEY_END:
+        if (o->setup.program && (o->name_count || o->icd_count || o->variant || o->kernel ||
+                                 o->build >= 0 || o->setup.build_options || o->setup.kernel_dir))
+            argp_error(state, "--program is a device with its own kernels, and goes with no option "
+                              "that names other devices, variants, kernels or builds");
+        break;
     case VARIANT: add_variants(state, text, o); break;
     case KERNEL_LINE:
         check_kernel(state, text);

@@ -67,6 +67,8 @@ static int dispatch(int argc, char **argv)
         return opc_command_run(command, argc - 1, argv + 1);
     if (!strcmp(word, "worker"))
         return opc_worker_main(argc - 1, argv + 1);
+    if (!strcmp(word, "launch"))
+        return opc_launch_command(argc - 1, argv + 1);
     if (!strcmp(word, "--version") || !strcmp(word, "-V"))
         return puts(PACKAGE_STRING) < 0;
     bool asked = !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "-?");
