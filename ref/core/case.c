@@ -15,8 +15,8 @@ static const char *const layouts[] = {
 };
 static const char *const rounds[] = {"even", "away", NULL};
 static const char *const overflows[] = {"saturate", "wrap", NULL};
-static const char *const fills[] = {"uniform", "exact", "ties",    "sparse",    "wide",
-                                    "special", "sweep", "binades", "same_sign", NULL};
+static const char *const fills[] = {"uniform", "exact",   "ties",      "sparse", "wide", "special",
+                                    "sweep",   "binades", "same_sign", "edges",  NULL};
 static const char *const accumulators[] = {"f32", "f16", NULL};
 static const char *const precisions[] = {"full", "tf32", "bf16", "f16", "q8", NULL};
 static const char *const nans[] = {"ignore", "propagate", "either", NULL};

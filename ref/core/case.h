@@ -20,6 +20,7 @@ typedef enum {
     OPC_SWEEP,
     OPC_BINADES,
     OPC_SAME_SIGN,
+    OPC_EDGES,
     OPC_FILLS
 } opc_fill_kind;
 

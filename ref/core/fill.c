@@ -230,7 +230,35 @@ static uint32_t same_sign(const filler *f, uint64_t random)
     opc_type type = f->tensor->type;
     if (opc_is_integer(type))
         return ((uint32_t)random | 0x40404040) & (uint32_t)opc_types[type].max;
-    return with_exponent(type, f->exponent, random & ~UINT64_C(1));
+    uint32_t bits = with_exponent(type, f->exponent, random & ~UINT64_C(1));
+    /* Just short of half a TF32 step is lost by rounding as by cutting, so those errors add up. */
+    return type == OPC_F32 ? (bits & ~0x1000u) | 0xf00 : bits;
+}
+
+/*
+ * Finite values at which conversions saturate and activations overflow or change course. The first
+ * elements take them in turn, the most telling first, so that even a tiny tensor reaches some.
+ */
+static uint32_t edges(const filler *f, int64_t index, uint64_t random)
+{
+    static const double turns[] = {300,   -300,   100,   -100, 11,   -11,   7e4,  -7e4,
+                                   3e9,   -3e9,   20,    -20,  88,   -88,   89,   -104,
+                                   127.5, -128.5, 255.5, -0.5, 1e13, -1e13, 0,    1,
+                                   -1,    3,      -3,    6,    1e-9, -1e-9, 3e38, -3e38};
+    const opc_type_info *type = &opc_types[f->tensor->type];
+    uint64_t kind = random >> 61, high = random >> 32;
+    double value;
+    if (index < OPC_COUNT(turns) || kind == 0)
+        value =
+            turns[(index < OPC_COUNT(turns) ? (uint64_t)(index + 3 * f->tensor->stream) : high) %
+                  OPC_COUNT(turns)];
+    else if (kind < 4)
+        value = (int32_t)random * 0x1p-27; /* from -16 to 16 */
+    else
+        value = opc_float_from_bits(with_exponent(
+            OPC_F32, kind < 7 ? (int)(high % 16) - 6 : (int)(high % 64) - 30, random));
+    value = value < type->min ? type->min : value > type->max ? type->max : value;
+    return opc_encode(f->tensor->type, type->integer ? (double)(int64_t)value : value);
 }
 
 static uint32_t element(const filler *f, int64_t index, uint64_t random)
@@ -243,6 +271,7 @@ static uint32_t element(const filler *f, int64_t index, uint64_t random)
     case OPC_SPECIAL: return special(f, random);
     case OPC_SWEEP: return sweep(f, index);
     case OPC_SAME_SIGN: return same_sign(f, random);
+    case OPC_EDGES: return edges(f, index, random);
     case OPC_BINADES: return binades(f, index, random);
     default: return uniform_for(f->tensor, (uint32_t)random);
     }
@@ -363,7 +392,7 @@ static void thin_exact(const filler *f, void *dense)
 /* The fill that a tensor follows: some fills have nothing to say about some roles. */
 static opc_fill_kind kind_for(const opc_case *c, const opc_tensor *tensor)
 {
-    bool by_position = c->fill == OPC_SWEEP || c->fill == OPC_BINADES;
+    bool by_position = c->fill == OPC_SWEEP || c->fill == OPC_BINADES || c->fill == OPC_EDGES;
     if ((by_position && tensor->role != OPC_SOURCE) ||
         (tensor->role == OPC_SIGNS && c->fill != OPC_SPARSE) ||
         (tensor->role == OPC_OPERAND && c->fill == OPC_WIDE) ||

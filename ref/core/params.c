@@ -109,13 +109,18 @@ static void add_value(opc_text *text, const opc_case *c, const opc_key *key)
     bool quoted = key->kind == OPC_KEY_CHOICE || (key->kind == OPC_KEY_SEED && c->seed >> 53);
     switch (key->kind) {
     case OPC_KEY_INT:
+        if (key->derive)
+            opc_text_add(text, "%.0f", opc_key_number(c, key));
+        else
+            opc_text_add_key(text, key, field);
+        break;
     case OPC_KEY_SEED:
     case OPC_KEY_CHOICE:
         opc_text_add(text, "%s", quoted ? "\"" : "");
         opc_text_add_key(text, key, field);
         opc_text_add(text, "%s", quoted ? "\"" : "");
         break;
-    case OPC_KEY_REAL: add_real(text, 0, (float)*(const double *)field); break;
+    case OPC_KEY_REAL: add_real(text, 0, (float)opc_key_number(c, key)); break;
     case OPC_KEY_SHAPE: add_shape(text, field); break;
     case OPC_KEY_SPATIAL:
         if (c->dst.matrices) /* only the last axis has a halo */

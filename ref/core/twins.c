@@ -22,17 +22,58 @@ static void add(twin_list *list, opc_case keys, opc_fill_kind fill)
     list->count += is_new;
 }
 
+/* Up to so many terms, one sum of same-signed values shows all that two other twins would. */
+#define SHORT_SUM 1024
+
+/* Whether a step or the conversion may go wrong only far from the values from -1 to 1. */
+static bool has_edges(const opc_case *c)
+{
+    bool found =
+        c->dst_type != c->type && c->dst_type != OPC_F32 && !(c->integer && opc_case_sums(c));
+    for (int i = 0; i < c->post.count; i++)
+        found |= !opc_case_sums(c) || !opc_post_formula(c->post.step[i].kind)->exact;
+    return found;
+}
+
+static void add_sum_twins(twin_list *list, opc_twin_mode mode)
+{
+    const opc_case *c = list->c;
+    opc_case bare = *c;
+    if (mode != OPC_SAME_OUTPUT) {
+        bare.post.count = 0;
+        bare.dst_type = c->integer ? OPC_S32 : OPC_F32;
+        bare.round = OPC_EVEN;
+        bare.overflow = OPC_SATURATE;
+    }
+    if (mode == OPC_FEWEST && !c->integer && c->terms <= SHORT_SUM && !c->accumulate &&
+        !c->precision) {
+        add(list, bare, OPC_SAME_SIGN);
+        return;
+    }
+    /* No order of adding rounds, so a lost term or a narrow accumulator shows at any length. */
+    add(list, bare, OPC_EXACT);
+    /* So few roundings that cut factors show. Integers have none to cut. */
+    if (!c->integer)
+        add(list, bare, OPC_SPARSE);
+    /* Kernels for f16 are tempted to sum in it, and overflow. Some sums cannot be made sparse. */
+    bool tempts = c->type == OPC_F16 && mode != OPC_FEWEST;
+    if (!c->accumulate && !c->integer &&
+        (tempts || c->sparse.input < 0 || c->fill == OPC_SAME_SIGN))
+        add(list, bare, OPC_SAME_SIGN);
+    /* Exact sums are large, so they also take the case's own steps to their edges. */
+    if (mode != OPC_FEWEST && has_edges(c))
+        add(list, *c, OPC_EXACT);
+}
+
 int opc_twins_of(const opc_case *c, opc_twin_mode mode, opc_case twins[OPC_MAX_TWINS])
 {
     twin_list list = {c, twins, 0};
-    opc_case bare = *c;
-    if (mode == OPC_ANY_OUTPUT) {
-        bare.post.count = 0;
-        bare.dst_type = c->integer ? OPC_S32 : OPC_F32;
-    }
-    if (c->sums) {
-        add(&list, bare, OPC_EXACT);
-        add(&list, bare, OPC_SPARSE);
+    if (opc_case_sums(c)) {
+        add_sum_twins(&list, mode);
+    } else if (has_edges(c) && (mode != OPC_FEWEST || c->fill == OPC_UNIFORM)) {
+        add(&list, *c, OPC_EDGES);
+        if (mode != OPC_FEWEST && c->dst_type != c->type && c->dst_type != OPC_F32)
+            add(&list, *c, OPC_TIES);
     }
     return list.count;
 }

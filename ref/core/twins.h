@@ -12,8 +12,15 @@
 
 typedef enum {
     OPC_ANY_OUTPUT,  /* a twin may drop post-ops and widen dst_type */
-    OPC_SAME_OUTPUT, /* for a user's function or program: only `fill` and `seed` change */
+    OPC_SAME_OUTPUT, /* for a user's function or program: only `fill` changes */
+    OPC_FEWEST,      /* as the first, for a level, whose other cases try the other fills */
 } opc_twin_mode;
+
+/* A sum of signs has weights, though to the fills it is no sum. */
+static inline bool opc_case_sums(const opc_case *c)
+{
+    return c->sums || c->sparse.input >= 0;
+}
 
 /* Returns the number of twins. None is `c` itself, and no two are the same. */
 int opc_twins_of(const opc_case *c, opc_twin_mode mode, opc_case twins[OPC_MAX_TWINS]);

@@ -14,7 +14,7 @@ enum { INPUT = 0x100, OUTPUT };
 typedef struct {
     opc_case c;
     opc_fleet_options fleet;
-    double max_memory;
+    double max_memory, max_work;
     const char *inputs[OPC_MAX_INPUTS], *output;
     int input_count;
 
@@ -29,6 +29,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &e->fleet;
         state->child_inputs[1] = &e->max_memory;
+        state->child_inputs[2] = &e->max_work;
         break;
     case INPUT:
         if (!strchr(text, '=') || e->input_count == OPC_MAX_INPUTS)
@@ -66,6 +67,7 @@ static opc_status read_input(evaluation *e, const char *argument)
 static opc_status read_inputs(evaluation *e)
 {
     OPC_TRY(opc_check_memory(&e->c, e->max_memory));
+    OPC_TRY(opc_check_work(&e->c, e->max_work));
     size_t bytes = opc_exchange_offset(&e->c, OPC_DST) + opc_bytes(&e->c.dst);
     int fd = e->fleet.setup.exchange = memfd_create("tensors", MFD_CLOEXEC);
     if (fd < 0 || ftruncate(fd, (off_t)bytes) ||
@@ -182,8 +184,10 @@ int opc_eval_command(int argc, char **argv)
         {"output", OUTPUT, "FILE.npy", 0, "Write the output here, and do not print it", 0},
         {0},
     };
-    static const struct argp_child children[] = {
-        {&opc_fleet_argp, 0, "Devices:", 1}, {.argp = &opc_memory_argp}, {0}};
+    static const struct argp_child children[] = {{&opc_fleet_argp, 0, "Devices:", 1},
+                                                 {.argp = &opc_memory_argp},
+                                                 {.argp = &opc_work_argp},
+                                                 {0}};
     static const struct argp parser = {
         options, parse, "CASE",
         "Compute one case on one device, by default cpu. Tensors are dense, in logical order. An "

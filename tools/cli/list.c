@@ -46,7 +46,7 @@ int opc_list_command(int argc, char **argv)
                                        .children = children};
     arguments a = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &a);
-    a.selector.max_memory = INFINITY; /* nothing is computed */
+    a.selector.max_memory = a.selector.max_work = INFINITY; /* nothing is computed */
 
     opc_selection selection;
     if (opc_select(&a.selector, &selection) != OPC_OK)
