@@ -9,6 +9,6 @@ tools_tests_release_1_0_program_check_LDADD = libopcert.la
 
 PROGRAM_TESTS += tools/tests/commands.py tools/tests/layers.py tools/tests/promises.py
 if HAVE_OPENCL
-PROGRAM_TESTS += tools/tests/drivers.py tools/tests/survival.py
+PROGRAM_TESTS += tools/tests/drivers.py tools/tests/small_gpus.py tools/tests/survival.py
 DRIVER_TESTS += tools/standard.tap
 endif

@@ -25,9 +25,8 @@ static const struct {
 
 /* How the names of the variables that steer drivers start. */
 static const char *const option_prefixes[] = {
-    "POCL_", "RUSTICL_",   "CLOVER_", "MESA_",     "LP_",          "GALLIUM_",
-    "NIR_",  "CL_CONFIG_", "NEO_",    "IGC_",      "CUDA_",        "GPU_",
-    "AMD_",  "MALI_",      "CLVK_",   "OCLGRIND_", "OPCERT_FAULT",
+    "POCL_", "RUSTICL_", "CLOVER_", "MESA_", "LP_",   "GALLIUM_", "NIR_",      "CL_CONFIG_", "NEO_",
+    "IGC_",  "CUDA_",    "GPU_",    "AMD_",  "MALI_", "CLVK_",    "OCLGRIND_", "OPCERT_",
 };
 
 typedef struct {

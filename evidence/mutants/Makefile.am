@@ -4,7 +4,8 @@ EXTRA_DIST += evidence/mutants/catalogue.py evidence/mutants/drivers.ini evidenc
 if HAVE_OPENCL
 # -rpath makes libtool build a shared module, although it is never installed.
 check_LTLIBRARIES += evidence/mutants/fault_layer.la
-evidence_mutants_fault_layer_la_SOURCES = evidence/mutants/fault_layer.c
+evidence_mutants_fault_layer_la_SOURCES = evidence/mutants/fault_layer.c \
+	evidence/mutants/fault_layer.h evidence/mutants/small_gpu.c
 evidence_mutants_fault_layer_la_LDFLAGS = -module -avoid-version -shared -rpath $(libdir)
 evidence_mutants_fault_layer_la_LIBADD = -ldl
 

@@ -3,9 +3,8 @@
  * replaces some entries of that driver's dispatch table. docs/detection.md lists the variables
  * that steer it. It expects one thread to make all calls, as opcert's workers do.
  */
-#undef CL_TARGET_OPENCL_VERSION
-#define CL_TARGET_OPENCL_VERSION 300 /* the dispatch table is typed only up to this version */
-#include <CL/cl_icd.h>
+#include "evidence/mutants/fault_layer.h"
+
 #include <dlfcn.h>
 #include <err.h>
 #include <fcntl.h>
@@ -25,7 +24,7 @@
 static const char known_faults[] =
     ",start_crash,start_hang,hostile_name,embedded,prelude,options,compiler_crash,compiler_hang,"
     "build_error,crash,exit,hang,lost_device,lost_launch,repeated_launch,dropped_group,flipped_bit,"
-    "noise,";
+    "noise,chatty_child,";
 
 static cl_icd_dispatch real;
 static bool device_lost, flip_next_read;
@@ -109,17 +108,23 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
     return real.clGetDeviceInfo(device, name, size, value, needed);
 }
 
+char *source_of(const cl_icd_dispatch *driver, cl_program program)
+{
+    size_t size = 0;
+    driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
+    char *source = calloc(size + 1, 1);
+    if (!source)
+        err(1, "fault layer");
+    driver->clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+    return source;
+}
+
 static bool is_aimed_at(cl_program program, const char *options)
 {
     const char *text = setting("OPCERT_FAULT_MATCH");
     if (strstr(options, text))
         return true;
-    size_t size = 0;
-    real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
-    char *source = calloc(size + 1, 1);
-    if (!source)
-        err(1, "fault layer");
-    real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+    char *source = source_of(&real, program);
     bool found = strstr(source, text);
     free(source);
     return found;
@@ -220,6 +225,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     memcpy(range, global, dimensions * sizeof *global);
     make_noise();
     if (is_aimed_launch(queue, kernel)) {
+        if (fires("chatty_child") && !fork())
+            while (write(STDOUT_FILENO, ".", 1) == 1)
+                usleep(10000);
         die_if("crash", "hang");
         if (fires("exit"))
             exit(0);
@@ -273,12 +281,11 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
 
 static void patch(cl_icd_dispatch *table)
 {
-    /* A driver for an older OpenCL has a shorter table. */
-    size_t bytes = offsetof(cl_icd_dispatch, clEnqueueBarrierWithWaitList);
-    memcpy(&real, table, bytes);
     size_t into_page = (uintptr_t)table % (size_t)sysconf(_SC_PAGESIZE);
-    if (mprotect((char *)table - into_page, into_page + bytes, PROT_READ | PROT_WRITE))
+    if (mprotect((char *)table - into_page, into_page + TABLE_BYTES, PROT_READ | PROT_WRITE))
         err(1, "fault layer: the driver's dispatch table");
+    simulate_small_gpu(table);
+    memcpy(&real, table, TABLE_BYTES);
     table->clGetDeviceInfo = get_device_info;
     table->clCreateProgramWithSource = create_program;
     table->clBuildProgram = build_program;
@@ -353,4 +360,11 @@ __attribute__((visibility("default"))) void *clGetExtensionFunctionAddress(const
     if (!strcmp(name, "clIcdGetPlatformIDsKHR"))
         return get_platforms;
     return !strcmp(name, "clGetPlatformInfo") ? get_platform_info : NULL;
+}
+
+/* In LD_PRELOAD, the layer is a vendor's own libOpenCL: it shows its device, and loads no ICD. */
+__attribute__((visibility("default"))) cl_int
+clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
+{
+    return get_platforms(num_entries, platforms, num_platforms);
 }

@@ -118,5 +118,30 @@ class Help(ProgramTest):
                         self.assertTrue(option in page)
 
 
+class Limits(ProgramTest):
+    def test_exclude_is_the_opposite_of_filter(self):
+        cases = ["convert src=1", "convert src=2", "convert src=3"]
+        done = self.opcert("list", *cases, "--exclude", "SRC=1", "--exclude", "=3$")
+        self.assertEqual(done.stdout, "convert src=2\n")
+        self.assertIn("not a regular", self.opcert("list", "--exclude", "(", status=2).stderr)
+
+    def test_a_case_of_endless_work_is_refused_until_the_limit_is_raised(self):
+        case = "conv src=1x1x3000x3000 weights=1x1x1500x1500"
+        self.assertIn("--max-work", self.opcert("run", case, "--device", "cpu", status=2).stderr)
+        small = ["run", "conv src=1x1x9 weights=1x1x3", "--device", "cpu", "--max-work"]
+        self.opcert(*small, 20, status=2)
+        self.opcert(*small, 21)
+
+    def test_temporary_files_go_where_tmpdir_says(self):
+        done = self.opcert("list", "convert src=1", env={"TMPDIR": "absent"}, status=2)
+        self.assertIn("temporary file in absent", done.stderr)
+
+    def test_one_ops_cases_are_those_that_the_whole_level_has(self):
+        lines = self.opcert("list").stdout.splitlines()
+        for op in {line.split()[0] for line in lines}:
+            own = [line for line in lines if line.split()[0] == op]
+            self.assertEqual(self.opcert("list", "--op", op).stdout.splitlines(), own)
+
+
 if __name__ == "__main__":
     unittest.main()

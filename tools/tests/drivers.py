@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import shutil
 import unittest
 from pathlib import Path
 
-from harness import SRCDIR, ProgramTest
+from harness import LAYER, SRCDIR, ProgramTest
 
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 CASE = "broadcast src=2 dst=4 type=s8 fill=sweep seed=5"
@@ -25,6 +26,45 @@ class Drivers(ProgramTest):
         (self.dir / "libtext.so").write_text("not a library")
         self.assertIn("libtext.so", self.opcert("run", "--icd", "libtext.so", status=2).stderr)
         self.assertIn("No such file", self.opcert("run", "--icd", "./absent.so", status=2).stderr)
+
+    def test_an_installed_driver_that_does_not_load_is_broken(self):
+        shutil.copy(POCL, self.dir)
+        for library, why in ("libgone.so", "No such file"), ("libm.so.6", "no OpenCL driver"), ("", "names no"):
+            (self.dir / "other.icd").write_text(library + "\n")
+            env = {"OCL_ICD_VENDORS": str(self.dir)}
+            self.opcert("run", CASE, "--variant", "direct", "--out", why, env=env, status=1)
+            (broken,) = json.loads((self.dir / why / "run.json").read_text())["broken_drivers"]
+            self.assertIn(why, broken["reason"])
+
+    def test_a_bare_name_is_found_among_the_installed_drivers(self):
+        self.assertIn("Portable", self.opcert("devices", env={"OCL_ICD_VENDORS": POCL.name}).stdout)
+
+    def test_a_rebuilt_driver_gets_an_empty_cache(self):
+        def cache():
+            args = ["--icd", "./driver.so", "--variant", "direct", "--out", "out"]
+            self.opcert("run", CASE, *args, env={"POCL_CACHE_DIR": str(self.dir / "cache")})
+            (device,) = json.loads((self.dir / "out/run.json").read_text())["devices"]
+            shutil.rmtree(self.dir / "out")
+            self.assertEqual(device["binary_cache"]["state"], "keyed")
+            folder = Path(device["binary_cache"]["how"].removeprefix("POCL_CACHE_DIR="))
+            self.assertTrue(list(folder.rglob("program.bc")))
+            return folder
+
+        shutil.copy2(LAYER, self.dir / "driver.so")
+        first = cache()
+        self.assertEqual(cache(), first)
+        shutil.copy2(LAYER, self.dir / "driver.so")  # with the same size and date
+        self.assertNotEqual(cache(), first)
+
+    def test_variants_add_up_and_checks_can_be_excluded_by_name(self):
+        both = ["run", CASE, "--icd", POCL, "--variant", "direct", "--variant", "VECTOR"]
+        self.opcert(*both, "--out", "both")
+        self.assertEqual({r["variant"] for r in self.results("both")}, {"direct", "vector"})
+        self.opcert(*both, "--exclude", "/vector/generic@", "--out", "one")
+        self.assertEqual([r["variant"] for r in self.results("one")], ["direct"])
+
+    def test_a_kernel_folder_without_kernels_is_the_users_mistake(self):
+        self.assertIn("holds no .cl file", self.opcert("run", "--kernel-dir", ".", status=2).stderr)
 
     def test_an_icd_file_as_windows_saves_it_names_just_that_driver(self):
         library = POCL.read_text().strip()

@@ -10,6 +10,7 @@ from pathlib import Path
 OPCERT = os.environ["OPCERT"]
 SRCDIR = Path(os.environ["OPCERT_SRCDIR"])
 BUILDDIR = Path(os.environ["OPCERT_BUILDDIR"])
+LAYER = BUILDDIR / "evidence/mutants/.libs/fault_layer.so"
 
 
 class ProgramTest(unittest.TestCase):

@@ -9,9 +9,8 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from harness import BUILDDIR, OPCERT, ProgramTest
+from harness import LAYER, OPCERT, ProgramTest
 
-LAYER = BUILDDIR / "evidence/mutants/.libs/fault_layer.so"
 COPIES = [f"broadcast src={n} dst=2x{n}" for n in range(3, 7)]
 RESAMPLINGS = [f"resample src=1x1x{n} dst=1x1x9" for n in range(3, 7)]
 RUN = ["run", *COPIES, *RESAMPLINGS, "--icd", str(LAYER), "--variant", "direct", "--out", "out"]
@@ -131,6 +130,52 @@ class Survival(ProgramTest):
                 finished = self.results("out")
                 self.assertEqual(len(finished), 4)
                 self.assert_resumes(finished)
+
+    def test_a_crash_is_one_while_a_child_of_the_driver_lives_on(self):
+        self.opcert(*RUN, "--timeout", 20, env=self.fault("crash,chatty_child"), status=1)
+        self.assert_costs(4, "crash", "SIGSEGV")
+
+    def test_verbose_passes_on_what_a_driver_prints_as_text(self):
+        done = self.opcert(*RUN, "--verbose", env=self.fault("noise"))
+        self.assertIn("not ok 1 - noise", done.stderr)
+        self.assertNotIn("\x1b", done.stderr)
+
+    def test_closed_descriptors_put_no_text_into_the_results(self):
+        subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", OPCERT, *RUN], cwd=self.dir, check=True)
+        self.assertEqual([r["status"] for r in self.results("out")], ["pass"] * 8)
+
+    def disturb(self, disturbance, *prefix):
+        """A run of many checks, which must all pass whatever happens to it in their midst."""
+        cases = [f"broadcast src=3 dst=2x3 seed={seed}" for seed in range(3000)]
+        command = [*prefix, OPCERT, "run", *cases, *RUN[RUN.index("--icd") :], "--jobs", "1"]
+        results = self.dir / "out/results.jsonl"
+        with subprocess.Popen([*command, "--timeout", "3"], cwd=self.dir, stdout=subprocess.DEVNULL) as run:
+            wait_until(lambda: results.exists() and results.stat().st_size)
+            run.send_signal(signal.SIGSTOP)
+            disturbance(run.pid, [int(pid) for pid in workers_of(run.pid)])
+            run.send_signal(signal.SIGCONT)
+        self.assertEqual(run.returncode, 0)
+        self.assertEqual(Counter(r["status"] for r in self.results("out")), {"pass": len(cases)})
+
+    def test_a_job_that_is_suspended_past_the_time_out_blames_no_driver(self):
+        def suspend(harness, workers):
+            (worker,) = workers
+            os.kill(worker, signal.SIGSTOP)
+            os.kill(harness, signal.SIGCONT)
+            time.sleep(3.5)
+            os.kill(harness, signal.SIGSTOP)
+            time.sleep(3.5)
+            os.kill(harness, signal.SIGCONT)
+            time.sleep(0.1)
+            os.kill(worker, signal.SIGCONT)
+
+        self.disturb(suspend)
+
+    def test_a_scheduler_that_signals_the_workers_first_blames_no_driver(self):
+        self.disturb(lambda _, workers: os.kill(workers[0], signal.SIGTERM))
+
+    def test_a_run_under_nohup_outlives_its_terminal(self):
+        self.disturb(lambda harness, _: os.kill(harness, signal.SIGHUP), "nohup")
 
     def test_a_full_disk_loses_nothing_that_was_finished(self):
         def limit():
