@@ -34,9 +34,12 @@ const char *opc_standalone_program(const char *text);
 opc_status opc_write_standalone(FILE *out, const opc_plan *plan, const opc_inputs *inputs,
                                 const opc_result *result, const void *answer);
 
-/* How the text spells each opc_argument_kind and each opc_program_form. */
+/* How the text spells each opc_argument_kind. */
 extern const char *const opc_argument_words[OPC_ARG_VALUE + 1];
-extern const char *const opc_form_words[OPC_FROM_SPIRV + 1];
+
+/* The words after "host:", for what the host does in another way than the plainest. */
+enum { OPC_HOST_BINARY, OPC_HOST_SPIRV, OPC_HOST_MAPS, OPC_HOST_OWNS, OPC_HOST_UNORDERED };
+extern const char *const opc_host_words[OPC_HOST_UNORDERED + 1];
 
 /* The bits that "_" stands for in a buffer: its poison. */
 uint32_t opc_standalone_blank(const opc_buffer *buffer);

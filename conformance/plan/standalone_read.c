@@ -8,7 +8,7 @@
 
 const char *const opc_argument_words[] = {"memory",  "start",       "data", "image1d",
                                           "image2d", "local_bytes", "bytes"};
-const char *const opc_form_words[] = {"source", "binary", "spirv"};
+const char *const opc_host_words[] = {"binary", "spirv", "mapped", "host_memory", "out_of_order"};
 
 typedef struct {
     const char *at; /* after `word` */
@@ -233,31 +233,35 @@ static opc_status read_options(reader *r)
     return OPC_OK;
 }
 
-static opc_status read_form(reader *r)
+static opc_status read_host(reader *r)
 {
-    int form = find_word(opc_form_words, OPC_COUNT(opc_form_words), r->word);
-    if (form < 0)
-        return opc_fail("'%s' is no form of a program", r->word);
-    r->form = (opc_program_form)form;
-    advance(r);
+    for (; is_item(r); advance(r))
+        switch (find_word(opc_host_words, OPC_COUNT(opc_host_words), r->word)) {
+        case OPC_HOST_BINARY: r->form = OPC_FROM_BINARY; break;
+        case OPC_HOST_SPIRV: r->form = OPC_FROM_SPIRV; break;
+        case OPC_HOST_MAPS: r->plan->transfer = OPC_MAPPED; break;
+        case OPC_HOST_OWNS: r->plan->transfer = OPC_HOST_MEMORY; break;
+        case OPC_HOST_UNORDERED: r->plan->out_of_order = true; break;
+        default: return opc_fail("'%s' is nothing that the host can do", r->word);
+        }
     return OPC_OK;
 }
 
 static opc_status read_part(reader *r)
 {
     static const char *const headings[] = {
-        "input:", "output:", "scratch:", "expect:", "launch:", "options:", "form:"};
+        "input:", "output:", "scratch:", "expect:", "launch:", "options:", "host:"};
     int heading = find_word(headings, OPC_COUNT(headings), r->word);
     if (heading < 0)
         return opc_fail("'%s' is no heading", r->word);
     static opc_status (*const readers[])(reader *) = {read_answer, read_launch, read_options,
-                                                      read_form};
+                                                      read_host};
     advance(r);
     return heading <= OPC_SCRATCH ? read_buffer(r, (opc_access)heading)
                                   : readers[heading - OPC_SCRATCH - 1](r);
 }
 
-/* What a program needs of a device shows in its text. */
+/* What a program needs of a device shows in its text and options. */
 static void require_features(opc_plan *plan, const opc_program *program)
 {
     static const struct {
@@ -268,20 +272,25 @@ static void require_features(opc_plan *plan, const opc_program *program)
         {"cl_khr_fp16", OPC_HAS_HALF},
         {"sub_group", OPC_HAS_SUB_GROUPS},
         {"cl_khr_subgroup_shuffle", OPC_HAS_SHUFFLES},
+        {"intel_", OPC_HAS_INTEL_SUB_GROUPS},
+        {"work_group_reduce", OPC_HAS_GROUP_FUNCTIONS},
+        {"work_group_scan", OPC_HAS_GROUP_FUNCTIONS},
+        {"work_group_broadcast", OPC_HAS_GROUP_FUNCTIONS},
+        {"cl_khr_integer_dot_product", OPC_HAS_INTEGER_DOT},
+        {"-cl-std=CL2.0", OPC_HAS_C_2_0},
+        {"-cl-std=CL3.0", OPC_HAS_C_3_0},
     };
-    const opc_limits *limits = plan->limits;
+    unsigned needs = plan->out_of_order ? OPC_HAS_OUT_OF_ORDER : 0;
     for (int i = 0; i < OPC_COUNT(rows); i++)
-        if (strstr(program->source, rows[i].text))
-            opc_plan_require(plan, rows[i].needs);
-    const char *size = strstr(program->source, "intel_reqd_sub_group_size(");
-    unsigned sizes = size ? (unsigned)strtoul(strchr(size, '(') + 1, NULL, 10) : ~0u;
-    if (strstr(program->source, "intel_") && !(limits->intel_sub_groups & sizes))
-        opc_plan_skip(plan, "the device lacks Intel's sub-groups of this size");
-    /* OpenCL C 2.0 is optional from OpenCL 3.0 on. */
-    if ((strstr(program->options, "-cl-std=CL3") && limits->version < 30) ||
-        (strstr(program->options, "-cl-std=CL2") && limits->version / 10 != 2) ||
-        (strstr(program->options, "-cl-std=CL1.2") && limits->version < 12))
-        opc_plan_skip(plan, "the device lacks this version of OpenCL C");
+        if (strstr(program->source, rows[i].text) || strstr(program->options, rows[i].text))
+            needs |= rows[i].needs;
+    for (const opc_launch *l = plan->launch; l < plan->launch + plan->launch_count; l++)
+        for (int d = 0; d < l->dimensions; d++)
+            needs |= l->local[d] && l->global[d] % l->local[d] ? OPC_HAS_NON_UNIFORM : 0;
+    opc_plan_require(plan, needs);
+    if (plan->limits->version < 12 &&
+        (strstr(program->source, "static ") || strstr(program->options, "-cl-std=CL1.2")))
+        opc_plan_skip(plan, "the device lacks OpenCL C 1.2");
 }
 
 opc_status opc_standalone_case(const char *text, opc_case *c)

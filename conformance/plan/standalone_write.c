@@ -124,6 +124,22 @@ static void put_launch(writer *w, const opc_plan *plan, const opc_launch *l)
     }
 }
 
+static void put_host(writer *w, const opc_plan *plan)
+{
+    const bool does[OPC_COUNT(opc_host_words)] = {
+        [OPC_HOST_BINARY] = plan->program->form == OPC_FROM_BINARY,
+        [OPC_HOST_SPIRV] = plan->program->form == OPC_FROM_SPIRV,
+        [OPC_HOST_MAPS] = plan->transfer == OPC_MAPPED,
+        [OPC_HOST_OWNS] = plan->transfer == OPC_HOST_MEMORY,
+        [OPC_HOST_UNORDERED] = plan->out_of_order};
+    for (int i = 0, count = 0; i < OPC_COUNT(does); i++) {
+        if (does[i] && !count++)
+            begin_line(w, "host:");
+        if (does[i])
+            put_word(w, opc_host_words[i]);
+    }
+}
+
 opc_status opc_write_standalone(FILE *out, const opc_plan *plan, const opc_inputs *inputs,
                                 const opc_result *result, const void *answer)
 {
@@ -137,10 +153,7 @@ opc_status opc_write_standalone(FILE *out, const opc_plan *plan, const opc_input
             begin_line(&w, "options:");
         put_word(&w, word);
     }
-    if (program->form != OPC_FROM_SOURCE) {
-        begin_line(&w, "form:");
-        put_word(&w, opc_form_words[program->form]);
-    }
+    put_host(&w, plan);
     for (int i = 0; i < plan->buffer_count; i++)
         if (i == OPC_BUFFER_DST || is_passed(plan, i))
             OPC_TRY(put_buffer(&w, plan, &plan->buffer[i], inputs, result));

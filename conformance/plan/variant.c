@@ -28,6 +28,18 @@ opc_status opc_program_set_build(opc_program *program, opc_build build, const ch
     return opc_no_memory();
 }
 
+opc_model opc_plan_model(const opc_plan *plan, opc_model device)
+{
+    static const char *const relaxing[] = {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations",
+                                           "-cl-finite-math-only", "-cl-no-signed-zeros"};
+    const char *options = plan->program_count ? plan->program->options : "";
+    for (int i = 0; i < OPC_COUNT(relaxing); i++)
+        if (strstr(options, relaxing[i]))
+            return opc_relaxed_model(device);
+    device.flushes |= strstr(options, "-cl-denorms-are-zero") != NULL;
+    return device;
+}
+
 bool opc_takes_all(const opc_case *c)
 {
     (void)c;

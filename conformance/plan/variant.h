@@ -27,6 +27,9 @@ opc_status opc_program_set_build(opc_program *program, opc_build build, const ch
 /* By its name, in any letter case. */
 bool opc_build_find(const char *name, opc_build *build);
 
+/* What a device may do to this plan's floats, given the options of its programs. */
+opc_model opc_plan_model(const opc_plan *plan, opc_model device);
+
 /* What a variant's tile runs along. */
 typedef enum {
     OPC_TILE_BATCH,

@@ -11,7 +11,7 @@ typedef struct {
     opc_case c;
     opc_target target;
     opc_outcome status;
-    const char *cause;
+    const char *cause, *reason;
     double seconds; /* shrinking stops after so long */
 } opc_failure;
 

@@ -152,7 +152,7 @@ static void write_calls(FILE *out, const opc_reproduction *what)
               out);
     for (int i = 0; i < plan->launch_count; i++)
         write_launch(out, plan, &plan->launch[i]);
-    fputs("\n    int faults = 0;\n", out);
+    fputs("\n    CHECK(clWaitForEvents(1, &done));\n    int faults = 0;\n", out);
     for (const opc_buffer *b = plan->buffer; b < end; b++)
         if (b->elements)
             fprintf(out, "    faults += read_back(%s, %d);\n", b->name, b->access == OPC_READ);
@@ -173,7 +173,11 @@ void opc_write_host_program(FILE *out, const opc_reproduction *what)
         {"IMAGE", passes(plan, OPC_ARG_IMAGE_BUFFER, true) || passes(plan, OPC_ARG_IMAGE_2D, true)},
         {"INTERVALS", !opc_result_is_exact(what->result)},
         {"AGGREGATE", has_aggregate_limit(what->result)},
-        {"SIGNED_ZERO", opc_case_only_copies(c) && !opc_is_integer(c->dst.type)},
+        {"SIGNED_ZERO", opc_result_keeps_signs(what->result) && !opc_is_integer(c->dst.type)},
+        {"FLUSHED", what->result->flushed},
+        {"MAPPED", plan->transfer != OPC_COPIED},
+        {"HOST_MEMORY", plan->transfer == OPC_HOST_MEMORY},
+        {"UNORDERED", plan->out_of_order},
         {"PADDED", opc_is_padded(&c->dst)},
     };
     char buffer[256];

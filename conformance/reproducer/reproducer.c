@@ -48,6 +48,8 @@ static opc_status write_answers(const char *dir, const opc_result *result)
         OPC_TRY(write_data(dir, "lo", result->lo, opc_bytes(dst)));
         OPC_TRY(write_data(dir, "hi", result->hi, opc_bytes(dst)));
     }
+    if (result->flushed)
+        OPC_TRY(write_data(dir, "flushed", result->flushed, (size_t)opc_elements(&dst->shape)));
     if (!opc_is_padded(dst))
         return OPC_OK;
     void *packed = opc_alloc(opc_packed_size(dst));

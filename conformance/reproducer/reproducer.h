@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "conformance/plan/kernel.h"
+#include "conformance/plan/plan.h"
 
 typedef struct {
     const opc_plan *plan;
@@ -18,20 +18,6 @@ typedef struct {
  * folder that exists; and for a plan with its own answer, standalone.cl.
  */
 opc_status opc_reproducer_write(const opc_reproduction *what, const char *dir);
-
-/* SHIM */
-typedef struct {
-    const opc_plan *plan;
-    const opc_kernel *kernel;
-    const char *device;
-    const opc_inputs *inputs;
-    const opc_result *result;
-} opc_reproducer;
-static inline opc_status opc_write_reproducer(const opc_reproducer *w, const char *dir)
-{
-    return opc_reproducer_write(&(opc_reproduction){w->plan, NULL, w->inputs, w->result}, dir);
-}
-/* END */
 
 /*
  * Preprocesses a plan's programs with cpp, drops the declarations that no launch reaches, and lays

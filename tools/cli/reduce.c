@@ -39,9 +39,11 @@ static opc_status find_failure(const arguments *a, opc_runner *runner, int *pass
     const opc_failure *f = &a->failure;
     opc_fleet_options options = a->fleet;
     for (options.build = OPC_GENERIC; options.build < OPC_BUILDS; options.build++)
-        for (int i = 0; i < opc_fleet_drivers(f->fleet); i++) {
+        for (int i = 0; i < f->fleet->count; i++) {
             opc_targets targets = {0};
-            if (a->fleet.build < 0 || a->fleet.build == options.build)
+            opc_device_kind kind = f->fleet->device[i].kind;
+            if (kind == OPC_OPENCL ? a->fleet.build < 0 || a->fleet.build == options.build
+                                   : kind != OPC_HOST && options.build == OPC_GENERIC)
                 opc_add_targets(&targets, &options, &f->fleet->device[i], &f->c, &(opc_sample){0});
             for (int t = 0; t < targets.count; t++) {
                 OPC_TRY(opc_runner_check(runner, &f->c, &targets.item[t], NULL));
@@ -60,6 +62,7 @@ static int reduce_check(arguments *a, const opc_runner *runner)
     f->target = runner->target;
     f->status = check->status;
     f->cause = check->cause;
+    f->reason = check->reason;
     opc_print_line(stdout, "%s on %s, variant %s, %s:\n%s\n", opc_outcome_names[check->status],
                    check->device, check->variant, check->build, check->reason);
     fflush(stdout);
@@ -72,7 +75,14 @@ static int reduce_check(arguments *a, const opc_runner *runner)
     const json_t *note;
     json_array_foreach (json_object_get(summary, "notes"), i, note)
         opc_print_line(stdout, "  %s", json_string_value(note));
-    printf("In %s, build and run the reproducer with: cc repro.c -lOpenCL && ./a.out\n", a->out);
+    if (opc_member(summary, "opt_disable"))
+        printf("  %s\n", opc_member(summary, "opt_disable"));
+    if (f->target.variant)
+        printf("In %s, build and run the reproducer with: cc repro.c -lOpenCL && ./a.out\n"
+               "%s/bug.md is ready for a bug tracker.\n",
+               a->out, a->out);
+    else
+        printf("The program fails on %s/request.bin as its standard input.\n", a->out);
     json_decref(summary);
     return OPC_EXIT_FAIL;
 }
