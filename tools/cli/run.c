@@ -90,6 +90,17 @@ static opc_status select_cases(const arguments *a, opc_selection *selection)
     return opc_select(&a->selector, selection);
 }
 
+/* A program's own cases, if it has any, take the place of the default level. */
+static opc_status select_offered(arguments *a, const opc_fleet *fleet, opc_selection *selection)
+{
+    if (fleet->offer) {
+        a->selector.offer = fleet->offer;
+        a->selector.level = NULL;
+        a->selector.by_default = false;
+    }
+    return select_cases(a, selection);
+}
+
 static opc_status soak(arguments *a, opc_pool *pool, opc_selection *selection)
 {
     pool->deadline = opc_now() + 60 * a->minutes;
@@ -208,11 +219,14 @@ int opc_run_command(int argc, char **argv)
     if (a.minutes > 0 && !a.selector.seed_given)
         a.selector.seed = fresh_seed();
 
-    opc_selection selection;
-    if (select_cases(&a, &selection) != OPC_OK)
+    opc_selection selection = {0};
+    bool ask_program = a.fleet.setup.program && a.selector.by_default;
+    if (!ask_program && select_cases(&a, &selection) != OPC_OK)
         return opc_refuse();
     opc_fleet fleet;
     int status = opc_find_fleet(&a.fleet, &fleet);
+    if (ask_program && status == OPC_EXIT_PASS && select_offered(&a, &fleet, &selection) != OPC_OK)
+        status = opc_refuse();
     if (status != OPC_EXIT_USAGE && (fleet.count || json_array_size(fleet.broken)))
         status = run_on(&a, &fleet, &selection);
     else if (status == OPC_EXIT_UNTESTED)
