@@ -7,3 +7,5 @@ include ref/ops/eltwise/Makefile.am
 include ref/ops/resample/Makefile.am
 include ref/ops/resample_bwd/Makefile.am
 include ref/ops/permute/Makefile.am
+include ref/ops/matmul/Makefile.am
+include ref/ops/deconv/Makefile.am
