@@ -9,6 +9,7 @@
 
 #include "conformance/devices/program.h"
 #include "datasets/golden.h"
+#include "ref/core/twins.h"
 
 /*
  * A line of the spool: the sampled variant or "-", a space, a character for its builds, and the
@@ -109,7 +110,19 @@ opc_status opc_check_work(const opc_case *c, double max_work)
         c->line, opc_case_work(c), max_work);
 }
 
-static opc_status collect_given(void *context, const opc_case *c)
+/* Each twin is a case like any other, which --filter and --exclude take or leave. */
+static opc_status collect_twins(collector *all, const opc_case *c, opc_twin_mode mode,
+                                opc_case_visitor visit)
+{
+    opc_case twins[OPC_MAX_TWINS];
+    const opc_selector *s = all->selector;
+    int count = s->no_twins ? 0 : opc_twins_of(c, s->same_output ? OPC_SAME_OUTPUT : mode, twins);
+    for (int i = 0; i < count; i++)
+        OPC_TRY(visit(all, &twins[i]));
+    return OPC_OK;
+}
+
+static opc_status collect_within_limits(void *context, const opc_case *c)
 {
     collector *all = context;
     size_t before = all->seen.used;
@@ -120,12 +133,35 @@ static opc_status collect_given(void *context, const opc_case *c)
     return opc_check_work(c, all->selector->max_work);
 }
 
+static opc_status collect_with_twins(void *context, const opc_case *c)
+{
+    OPC_TRY(collect_within_limits(context, c));
+    return collect_twins(context, c, OPC_ANY_OUTPUT, collect_within_limits);
+}
+
+static opc_status collect_given(void *context, const opc_case *c)
+{
+    const collector *all = context;
+    return (all->selector->twins ? collect_with_twins : collect_within_limits)(context, c);
+}
+
+static opc_status collect_unsampled(void *context, const opc_case *c)
+{
+    return collect(context, c, (opc_sample){0});
+}
+
+static opc_status collect_of_level(void *context, const opc_case *c, opc_sample sample)
+{
+    OPC_TRY(collect(context, c, sample));
+    return collect_twins(context, c, OPC_FEWEST, collect_unsampled);
+}
+
 static opc_status collect_level(collector *all)
 {
     for (int level = 0; level < OPC_LEVELS; level++)
         if (!strcasecmp(all->selector->level, opc_level_names[level]))
             return opc_level_cases_of(all->selector->ops, (opc_level)level, all->selector->seed,
-                                      collect, all);
+                                      collect_of_level, all);
     return opc_fail("unknown level '%s'; the levels are smoke, standard and full",
                     all->selector->level);
 }
@@ -148,6 +184,8 @@ static opc_status check_stored(const char *golden, const opc_case *c)
 static opc_status collect_sources(collector *all)
 {
     const opc_selector *selector = all->selector;
+    if (selector->golden && selector->twins)
+        return opc_fail("a dataset holds only its own cases: give --twins to `golden write`");
     for (int i = 0; i < selector->line_count; i++) {
         opc_case c;
         OPC_TRY(opc_case_read(selector->lines[i], &c));
@@ -161,7 +199,7 @@ static opc_status collect_sources(collector *all)
         OPC_TRY(opc_import_benchdnn(selector->benchdnn, selector->skip_unsupported ? stderr : NULL,
                                     collect_given, all));
     if (selector->network)
-        OPC_TRY(opc_network_cases(selector->network, collect_given, all));
+        OPC_TRY(opc_network_cases(selector->network, collect_with_twins, all));
     if (selector->golden && !selector->line_count)
         OPC_TRY(opc_golden_cases(selector->golden, collect_given, all));
     if (selector->offer)

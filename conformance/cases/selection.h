@@ -25,6 +25,9 @@ typedef struct {
     const char *level;
     const char *overridden_level; /* an earlier --level that `level` replaced, or NULL */
     bool by_default;              /* no source was named, and `level` is "smoke" */
+    bool twins;       /* given cases get their twins too, as levels and networks always do */
+    bool no_twins;    /* none get them, for timing */
+    bool same_output; /* twins keep post-ops and dst_type, for a user's program */
     uint64_t seed;
     bool seed_given;
     unsigned ops; /* a bit for each op's index, or 0 for all */

@@ -158,6 +158,7 @@ int opc_bench_command(int argc, char **argv)
         .children = children};
     benchmark b = {.repeat = 9};
     argp_parse(&parser, argc, argv, 0, NULL, &b);
+    b.selector.no_twins = !b.selector.twins;
     if (b.selector.by_default) {
         b.selector.level = NULL;
         b.selector.network = "resnet50";

@@ -9,6 +9,7 @@ enum {
     SKIP_UNSUPPORTED,
     NETWORK,
     LEVEL,
+    TWINS,
     OP,
     FILTER,
     EXCLUDE,
@@ -24,6 +25,10 @@ static const struct argp_option options[] = {
     {"network", NETWORK, "NAME", 0, "The layers of a real model; `opcert help networks` lists them",
      0},
     {"level", LEVEL, "LEVEL", 0, "smoke (the default), standard or full", 0},
+    {"twins", TWINS, NULL, 0,
+     "Add each case's twins, whose fills show what wide intervals or small values hide. Levels and "
+     "networks always have them",
+     0},
     {"op", OP, "NAME", 0, "Only this op; repeat it, or use commas, for more", 0},
     {"filter", FILTER, "REGEX", 0, "Only cases whose canonical line or id matches", 0},
     {"exclude", EXCLUDE, "REGEX", 0,
@@ -99,6 +104,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
             s->overridden_level = s->level;
         s->level = text;
         break;
+    case TWINS: s->twins = true; break;
     case OP: parse_ops(text, s); break;
     case FILTER: set_once(state, &s->filter, "--filter", text); break;
     case EXCLUDE:
