@@ -6,6 +6,9 @@ noinst_LTLIBRARIES += ref/libref.la
 ref_libref_la_SOURCES = \
 	ref/core/base.c \
 	ref/core/base.h \
+	ref/core/block_fill.c \
+	ref/core/block_format.c \
+	ref/core/block_format.h \
 	ref/core/case.c \
 	ref/core/case.h \
 	ref/core/case_line.c \
