@@ -14,7 +14,8 @@ size_t opc_exchange_offset(const opc_case *c, int tensor)
     return offset;
 }
 
-opc_status opc_subject_load(opc_subject *subject, const json_t *request, const char *golden)
+opc_status opc_subject_load(opc_subject *subject, const json_t *request, const char *golden,
+                            const opc_model *model)
 {
     const opc_case *c = &subject->c;
     const json_t *given = json_object_get(request, "given");
@@ -23,7 +24,7 @@ opc_status opc_subject_load(opc_subject *subject, const json_t *request, const c
     if (golden)
         return opc_golden_inputs(golden, c, &subject->inputs);
     if (!given)
-        return opc_inputs_make(c, NULL, &subject->inputs);
+        return opc_inputs_make_for(c, NULL, model, &subject->inputs);
 
     size_t bytes = opc_exchange_offset(c, OPC_DST) + opc_bytes(&c->dst);
     char *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, OPC_EXCHANGE_FD, 0);
@@ -34,7 +35,7 @@ opc_status opc_subject_load(opc_subject *subject, const json_t *request, const c
     for (int i = 0; i < c->inputs; i++)
         if (json_is_true(json_array_get(given, (size_t)i)))
             data[i] = shared + opc_exchange_offset(c, i);
-    return opc_inputs_make(c, data, &subject->inputs);
+    return opc_inputs_make_for(c, data, model, &subject->inputs);
 }
 
 void opc_subject_export(const opc_subject *subject, const void *dense)

@@ -157,9 +157,10 @@ static opc_run_status confirm_sample(opc_worker *w)
 static opc_run_status make_reference(opc_worker *w, const json_t *request)
 {
     opc_subject *s = &w->subject;
-    const opc_model *model = &w->device->model;
+    const opc_model allowed = opc_plan_model(&w->plan, w->device->model), *model = &allowed;
     bool scalar = w->is_tier && scalar_work(&s->c) <= SCALAR_WORK;
-    if (w->plan.answer || s->answered) {
+    bool other_fill = s->reference && s->reference->model.relaxed != model->relaxed;
+    if (w->plan.answer || s->answered || other_fill) {
         opc_result_free(s->reference);
         opc_inputs_release(&s->inputs);
         s->reference = NULL;
@@ -172,7 +173,7 @@ static opc_run_status make_reference(opc_worker *w, const json_t *request)
     opc_result_free(s->reference);
     s->reference = NULL;
     s->by_scalar = scalar;
-    if (opc_subject_load(s, request, w->golden) != OPC_OK ||
+    if (opc_subject_load(s, request, w->golden, model) != OPC_OK ||
         opc_compute(&s->c, &s->inputs, model, scalar ? NULL : w->judge, &s->reference) != OPC_OK)
         return refuse(w, OPC_FAILED, "no reference", opc_error());
     opc_run_status status = scalar ? OPC_RAN : confirm_sample(w);

@@ -49,7 +49,8 @@ typedef struct {
 } opc_subject;
 
 /* Makes the subject's inputs, if it has none yet. */
-opc_status opc_subject_load(opc_subject *subject, const json_t *request, const char *golden);
+opc_status opc_subject_load(opc_subject *subject, const json_t *request, const char *golden,
+                            const opc_model *model);
 
 /* Hands the output to `opcert eval`, if that is who asked. */
 void opc_subject_export(const opc_subject *subject, const void *dense);

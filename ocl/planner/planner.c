@@ -168,6 +168,7 @@ static void begin_stage(opc_planner *planner, opc_type type, int dst, bool direc
     stage->source_count = stage->constant_count = stage->table_count = 0;
     stage->arguments.argument_count = 0;
     stage->table_buffer = planner->plan->buffer_count;
+    stage->limits = planner->limits;
     stage->wide = false;
     stage->standard = "";
     opc_plan_source(planner, "base.cl");

@@ -35,6 +35,7 @@ typedef struct {
     opc_constant constant[96];
     int64_t table[640];
     int table_buffer;
+    const opc_limits *limits;
     opc_launch arguments; /* only its arguments are set */
     bool wide;            /* index_t has 64 bits */
     const char *standard; /* a -cl-std option, or "" */
