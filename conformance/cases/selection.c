@@ -215,8 +215,7 @@ static opc_status collect_sources(collector *all)
     return OPC_OK;
 }
 
-/* tmpfile() takes no notice of TMPDIR. */
-static opc_status open_spool(FILE **spool)
+opc_status opc_temporary_file(FILE **spool)
 {
     const char *named = getenv("TMPDIR"), *folder = named && *named ? named : P_tmpdir;
     char path[PATH_MAX];
@@ -235,7 +234,7 @@ static opc_status start(collector *all, const opc_selector *selector, opc_select
     opc_status status =
         selector->filter ? opc_patterns_add(&all->filter, "--filter", selector->filter) : OPC_OK;
     if (status == OPC_OK)
-        status = open_spool(&selection->spool);
+        status = opc_temporary_file(&selection->spool);
     if (status != OPC_OK)
         opc_patterns_release(&all->filter);
     return status;
@@ -287,6 +286,27 @@ static ssize_t read_record(const opc_selection *selection, int64_t offset, char 
         return -1;
     *end = '\0';
     return end - record + 1;
+}
+
+opc_status opc_select_op(const opc_selection *whole, const opc_op *op, opc_selection *part)
+{
+    *part = (opc_selection){0};
+    OPC_TRY(opc_temporary_file(&part->spool));
+    for (int64_t offset = 0; offset < whole->bytes;) {
+        char record[MAX_RECORD];
+        ssize_t length = read_record(whole, offset, record);
+        if (length < 0)
+            return opc_fail("cannot read the cases back from their temporary file");
+        offset += length;
+        const char *line = record + strcspn(record, " ") + 2; /* after the variant and the flag */
+        if (strcspn(line, " ") == strlen(op->name) && !strncmp(line, op->name, strlen(op->name))) {
+            part->bytes += fprintf(part->spool, "%s\n", record);
+            part->count++;
+        }
+    }
+    return fflush(part->spool) || ferror(part->spool)
+               ? opc_fail("cannot write a temporary file: %m")
+               : OPC_OK;
 }
 
 opc_status opc_selection_read(const opc_selection *selection, int64_t *offset, opc_case *c,

@@ -59,6 +59,12 @@ opc_status opc_select(const opc_selector *selector, opc_selection *selection);
 opc_status opc_select_random(const opc_selector *selector, uint64_t seed, int count,
                              opc_selection *selection);
 
+/* One op's cases of a selection. The part must be released either way. */
+opc_status opc_select_op(const opc_selection *whole, const opc_op *op, opc_selection *part);
+
+/* Unlike tmpfile(), it heeds TMPDIR. */
+opc_status opc_temporary_file(FILE **spool);
+
 /* Refuses a case that needs more than `max_memory` bytes. */
 opc_status opc_check_memory(const opc_case *c, double max_memory);
 opc_status opc_check_work(const opc_case *c, double max_work);

@@ -87,6 +87,7 @@ void opc_plan_skip(opc_plan *plan, const char *format, ...)
 
 void opc_plan_require(opc_plan *plan, unsigned needs)
 {
+    plan->needs |= needs;
     const char *lacked = opc_lacking(plan->limits, needs);
     if (lacked)
         opc_plan_skip(plan, "the device lacks %s", lacked);

@@ -100,6 +100,7 @@ struct opc_plan {
     const char *sub_groups; /* where they come from, or NULL */
     void *answer;           /* the right output, of a kernel that is no op's; the plan frees it */
     int lanes;      /* of the widest vector that a built-in function is called on; 0 for scalars */
+    unsigned needs; /* the capabilities that it has required */
     char skip[200]; /* why the device cannot run it, or "" */
     opc_buffer buffer[OPC_MAX_BUFFERS];
     opc_program program[OPC_MAX_PROGRAMS];

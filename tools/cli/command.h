@@ -56,6 +56,9 @@ extern const struct argp opc_work_argp;
 /* The same for DEVICES and --timeout, whose input is a zeroed opc_fleet_options. */
 extern const struct argp opc_fleet_argp;
 
+/* The same for --out, --overwrite and --baseline, whose input is an opc_recorder_options. */
+extern const struct argp opc_results_argp;
+
 /* An option's value. Anything but a number from `min` to `max` ends the program as bad usage. */
 double opc_option_number(struct argp_state *state, const char *option, const char *text, double min,
                          double max);
