@@ -131,7 +131,8 @@ int opc_case_find_input(const opc_case *c, const char *name)
 
 double opc_case_work(const opc_case *c)
 {
-    return (double)opc_elements(&c->dst.shape) * (double)(c->terms + c->post.count);
+    int64_t each = c->work ? c->work : c->terms;
+    return (double)opc_elements(&c->dst.shape) * (double)(each + c->post.count);
 }
 
 double opc_case_memory(const opc_case *c)

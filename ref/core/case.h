@@ -62,6 +62,7 @@ struct opc_case {
     opc_tensor input[OPC_MAX_INPUTS];
     opc_tensor dst;
     int64_t terms;   /* the most terms in one output's sum; 1 if the op does not sum */
+    int64_t work;    /* element operations for each output, if outputs share theirs; or else 0 */
     bool sums;       /* its sums may be added in any order */
     bool integer;    /* the op's result is an exact s32, and not an f32 */
     bool copies;     /* the op only moves elements */
