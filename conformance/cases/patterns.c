@@ -1,6 +1,9 @@
 #include "conformance/cases/patterns.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "ref/core/text.h"
 
 opc_status opc_patterns_add(opc_patterns *patterns, const char *option, const char *pattern)
 {
@@ -14,6 +17,8 @@ opc_status opc_patterns_add(opc_patterns *patterns, const char *option, const ch
         regerror(error, all + patterns->count, why, sizeof why);
         return opc_fail("%s '%s' is not a regular expression: %s", option, pattern, why);
     }
+    opc_sha256_hex(patterns->hash, sizeof patterns->hash, patterns->hash, 16);
+    opc_sha256_hex(pattern, strlen(pattern), patterns->hash + 16, 16);
     patterns->count++;
     return OPC_OK;
 }

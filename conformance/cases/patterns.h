@@ -10,6 +10,7 @@
 typedef struct {
     int count;
     regex_t *item;
+    char hash[33]; /* of their text, which a regex_t does not keep */
 } opc_patterns;
 
 opc_status opc_patterns_add(opc_patterns *patterns, const char *option, const char *pattern);
