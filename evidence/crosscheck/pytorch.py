@@ -22,6 +22,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -54,7 +55,7 @@ def drawn_lines(opcert: str, name: str, op: ModuleType, first_seed: int) -> Iter
         yield from filter(None, (plain_line(line, op) for line in lines))
 
 
-def stored(result: torch.Tensor, dst_type: str) -> torch.Tensor:
+def stored(result: torch.Tensor, dst_type: str) -> Any:
     if dst_type == "f32":
         return result.float().contiguous()
     if result.is_floating_point():

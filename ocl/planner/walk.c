@@ -5,8 +5,8 @@
 /* From this many outputs on, vectors are chosen for speed. */
 #define LARGE (1 << 20)
 
-/* A stream is a position that is an affine function of the walk's coordinates. */
-enum { DST, DENSE, CHANNEL, FIRST_SOURCE, STREAMS = FIRST_SOURCE + OPC_MAX_SOURCES };
+/* The streams of every walk, and then the op's own. */
+enum { DST, DENSE, CHANNEL, FIRST_SOURCE, STREAMS = FIRST_SOURCE + OPC_MAX_STREAMS };
 
 typedef struct {
     int64_t size, pitch[STREAMS];
@@ -70,18 +70,16 @@ static void append(walk *w, const walk_axis *axis)
     w->axis[w->rank++].size *= outer;
 }
 
-/* Where a source repeats along an axis, the axis becomes two. It must repeat a whole number of
+/* Where a stream repeats along an axis, the axis becomes two. It must repeat a whole number of
  * times. */
-static bool add_axis(walk *w, walk_axis inner, int dst_axis, const opc_index_map *maps,
-                     const opc_geometry *sources, int count)
+static bool add_axis(walk *w, walk_axis inner, int dst_axis, const opc_stream *streams, int count)
 {
     int64_t size = inner.size;
-    for (int s = 0; s < count; s++)
-        for (int i = 0; i < OPC_MAX_RANK; i++)
-            if (maps[s].stride[i] && maps[s].dst_axis[i] == dst_axis) {
-                inner.pitch[FIRST_SOURCE + s] = sources[s].pitch[i] * maps[s].stride[i];
-                inner.size = opc_min(inner.size, sources[s].size[i]);
-            }
+    for (int s = 0; s < count; s++) {
+        inner.pitch[FIRST_SOURCE + s] = streams[s].pitch[dst_axis];
+        if (streams[s].period[dst_axis])
+            inner.size = opc_min(inner.size, streams[s].period[dst_axis]);
+    }
     walk_axis outer = {.size = size / inner.size};
     for (int s = 0; s < FIRST_SOURCE; s++)
         outer.pitch[s] = inner.pitch[s] * inner.size;
@@ -90,19 +88,17 @@ static bool add_axis(walk *w, walk_axis inner, int dst_axis, const opc_index_map
     return size % inner.size == 0;
 }
 
-static bool make_walk(const opc_case *c, const opc_index_map *maps, int count, walk *w)
+static bool make_walk(const opc_case *c, const opc_stream *streams, int count, walk *w)
 {
     static const int orders[][OPC_MAX_RANK] = {
         [OPC_PLAIN] = {0, 1, 2, 3, 4, 5},
         [OPC_CHANNELS_LAST] = {0, 2, 3, 4, 5, 1},
     };
-    opc_geometry dst = opc_geometry_of(&c->dst), sources[OPC_MAX_SOURCES];
+    opc_geometry dst = opc_geometry_of(&c->dst);
     opc_geometry dense = opc_geometry_of(&(opc_tensor){.shape = c->dst.shape});
     *w = (walk){.origin[DST] = dst.origin};
-    for (int s = 0; s < count; s++) {
-        sources[s] = opc_geometry_of(maps[s].tensor);
-        w->origin[FIRST_SOURCE + s] = sources[s].origin;
-    }
+    for (int s = 0; s < count; s++)
+        w->origin[FIRST_SOURCE + s] = streams[s].origin;
     bool full = opc_chain_has_scope(&c->post, OPC_PER_ELEMENT);
     bool channel = opc_chain_has_scope(&c->post, OPC_PER_CHANNEL);
     bool whole = opc_is_unblocked(c);
@@ -110,54 +106,104 @@ static bool make_walk(const opc_case *c, const opc_index_map *maps, int count, w
         int a = orders[c->dst_layout][i];
         walk_axis axis = {dst.size[a],
                           {dst.pitch[a], full ? dense.pitch[a] : 0, channel && a == 1}};
-        whole = add_axis(w, axis, a, maps, sources, count);
+        whole = add_axis(w, axis, a, streams, count);
     }
     return whole && w->rank <= OPC_MAX_RANK;
 }
 
+opc_stream opc_coordinate_stream(const opc_case *c, int axis, int64_t start, int64_t step)
+{
+    opc_stream stream = {.origin = start, .is_coordinate = true};
+    stream.pitch[opc_geometry_axis(c->dst.shape.rank, axis)] = step;
+    return stream;
+}
+
+opc_stream opc_position_stream(const opc_tensor *source)
+{
+    opc_geometry g = opc_geometry_of(source);
+    opc_stream stream = {.origin = g.origin};
+    memcpy(stream.pitch, g.pitch, sizeof g.pitch);
+    return stream;
+}
+
+opc_stream opc_mapped_stream(const opc_index_map *map)
+{
+    opc_geometry g = opc_geometry_of(map->tensor);
+    opc_stream stream = {.origin = g.origin};
+    for (int i = 0; i < OPC_MAX_RANK; i++)
+        if (map->stride[i]) {
+            stream.pitch[map->dst_axis[i]] = g.pitch[i] * map->stride[i];
+            stream.period[map->dst_axis[i]] = g.size[i];
+        }
+    return stream;
+}
+
 bool opc_can_walk(const opc_case *c, const opc_index_map *maps, int count)
 {
+    opc_stream streams[OPC_MAX_SOURCES];
+    for (int s = 0; s < count; s++)
+        streams[s] = opc_mapped_stream(&maps[s]);
     walk w;
-    return make_walk(c, maps, count, &w);
+    return make_walk(c, streams, count, &w);
 }
 
 /* Whether each stream that has neighbours in a row starts every row at a multiple of the width. */
-static bool is_aligned(const walk *w, int width)
+static bool is_aligned(const walk *w, const opc_stream *streams, int count, int width)
 {
     bool aligned = w->rank > 0 && width != 3;
-    for (int s = 0; s < STREAMS && aligned; s++) {
-        if (w->axis[w->rank - 1].pitch[s] != 1)
+    for (int s = 0; s < FIRST_SOURCE + count && aligned; s++) {
+        opc_stream own = s < FIRST_SOURCE ? (opc_stream){0} : streams[s - FIRST_SOURCE];
+        if (w->axis[w->rank - 1].pitch[s] != 1 || own.is_coordinate)
             continue;
-        aligned = w->origin[s] % width == 0;
+        aligned = (w->origin[s] | own.jumps) % width == 0;
         for (int i = 0; i < w->rank - 1; i++)
             aligned &= w->axis[i].pitch[s] % width == 0;
     }
     return aligned;
 }
 
+/* A stream may leave its buffer, where the kernel reads nothing, but must not overflow there. */
+static void plan_stream(opc_planner *planner, const walk *w, int stream, int64_t *fields)
+{
+    double reach = fabs((double)w->origin[stream]);
+    for (int i = 0; i < w->rank; i++) {
+        fields[OPC_MAX_RANK - w->rank + i] = w->axis[i].pitch[stream];
+        reach += fabs((double)w->axis[i].pitch[stream]) * (double)(w->axis[i].size - 1);
+    }
+    fields[OPC_MAX_RANK] = w->origin[stream];
+    opc_plan_reach(planner, reach);
+}
+
+void opc_plan_streams(opc_planner *planner, const opc_stream *streams, int count,
+                      const char *kernel)
+{
+    walk w;
+    make_walk(planner->c, streams, count, &w);
+    opc_vectors v = opc_plan_vectors(planner);
+    opc_plan_define(planner, "ALIGNED",
+                    planner->build != OPC_GENERIC && is_aligned(&w, streams, count, v.width));
+
+    int64_t *sizes = opc_plan_array(planner, "WALK", OPC_MAX_RANK), runs = 1;
+    for (int i = 0; i < OPC_MAX_RANK; i++) {
+        int from = i - (OPC_MAX_RANK - w.rank);
+        sizes[i] = from < 0 ? 1 : w.axis[from].size;
+        runs *= i == OPC_MAX_RANK - 1 ? opc_ceil_div(sizes[i], v.width) : sizes[i];
+    }
+    int64_t *fields =
+        opc_plan_array(planner, "STREAMS", (FIRST_SOURCE + count) * (OPC_MAX_RANK + 1));
+    for (int s = 0; s < FIRST_SOURCE + count; s++)
+        plan_stream(planner, &w, s, fields + s * (OPC_MAX_RANK + 1));
+    opc_plan_source(planner, "walk.cl");
+    opc_plan_launch_items(planner, kernel, opc_ceil_div(runs, v.repeat));
+}
+
 void opc_plan_walk(opc_planner *planner, const opc_index_map *maps, int count, int room,
                    const char *kernel)
 {
-    walk w;
-    make_walk(planner->c, maps, count, &w);
-    opc_vectors v = opc_plan_vectors(planner);
-    opc_plan_define(planner, "ALIGNED", planner->build != OPC_GENERIC && is_aligned(&w, v.width));
-
-    int64_t *sizes = opc_plan_array(planner, "WALK", OPC_MAX_RANK), runs = 1;
-    int64_t *streams =
-        opc_plan_array(planner, "STREAMS", (FIRST_SOURCE + room) * (OPC_MAX_RANK + 1));
-    for (int i = 0; i < OPC_MAX_RANK; i++) {
-        int from = i - (OPC_MAX_RANK - w.rank);
-        walk_axis axis = from < 0 ? (walk_axis){.size = 1} : w.axis[from];
-        sizes[i] = axis.size;
-        runs *= i == OPC_MAX_RANK - 1 ? opc_ceil_div(axis.size, v.width) : axis.size;
-        for (int s = 0; s < FIRST_SOURCE + count; s++)
-            streams[s * (OPC_MAX_RANK + 1) + i] = axis.pitch[s];
-    }
-    for (int s = 0; s < FIRST_SOURCE + count; s++)
-        streams[s * (OPC_MAX_RANK + 1) + OPC_MAX_RANK] = w.origin[s];
-    opc_plan_source(planner, "walk.cl");
-    opc_plan_launch_items(planner, kernel, opc_ceil_div(runs, v.repeat));
+    opc_stream streams[OPC_MAX_SOURCES] = {0};
+    for (int s = 0; s < count; s++)
+        streams[s] = opc_mapped_stream(&maps[s]);
+    opc_plan_streams(planner, streams, room, kernel);
 }
 
 void opc_plan_copy_vectors(opc_planner *planner, const opc_index_map *map)

@@ -37,10 +37,39 @@ typedef struct {
 
 opc_vectors opc_plan_vectors(opc_planner *planner);
 
+/*
+ * A number that a kernel follows as it goes through dst: a position in a buffer, or a coordinate.
+ * It is `origin` plus a pitch for each of the six axes of dst's opc_geometry.
+ */
+typedef struct {
+    int64_t origin, pitch[OPC_MAX_RANK];
+    int64_t period[OPC_MAX_RANK]; /* unless it is 0, dst's coordinate counts modulo this */
+    int64_t jumps; /* the bitwise or of what the kernel adds multiples of, which may misalign it */
+    bool is_coordinate; /* nothing is read there, so it need not be aligned */
+} opc_stream;
+
+#define OPC_MAX_STREAMS (OPC_MAX_SOURCES + 1)
+
+/* start + step * dst's coordinate on one of its own axes. */
+opc_stream opc_coordinate_stream(const opc_case *c, int axis, int64_t start, int64_t step);
+
+/* Where a source of dst's rank has the element at dst's coordinates. */
+opc_stream opc_position_stream(const opc_tensor *source);
+
+/* The same for a source of any rank. */
+opc_stream opc_mapped_stream(const opc_index_map *map);
+
+/*
+ * For a case that opc_is_unblocked(): adds the vectors, walk.cl, its arguments, and the launch.
+ * `count` is the same for all of an op's cases. The kernel counts streams from STREAM_SOURCE.
+ */
+void opc_plan_streams(opc_planner *planner, const opc_stream *streams, int count,
+                      const char *kernel);
+
 /* Whether kernels/walk.cl can go through dst and these sources. */
 bool opc_can_walk(const opc_case *c, const opc_index_map *maps, int count);
 
-/* Adds the vectors, walk.cl, its arguments, and the launch. `room` is the op's most sources. */
+/* opc_plan_streams(), with a stream for each map. `room` is the op's most sources. */
 void opc_plan_walk(opc_planner *planner, const opc_index_map *maps, int count, int room,
                    const char *kernel);
 

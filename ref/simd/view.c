@@ -1,5 +1,7 @@
 #include "ref/simd/view.h"
 
+#include <stdlib.h>
+
 #include "ref/simd/element.h"
 
 #define LONG_RUN 48 /* from here on, a run is quicker read as such than through a table */
@@ -93,11 +95,15 @@ void opc_read_elements(opc_type type, const void *data, int64_t index, int count
     FOR_TYPE(type, read_as, data, index, count, out);
 }
 
-INLINE void repeat(opc_type type, const void *data, int64_t index, int count, int32_t *out)
+INLINE void fill(vi x, int count, int32_t *out)
 {
-    vi x = decode(type, words((int32_t)opc_load_bits(type, data, index)));
     for (int i = 0; i < count; i += WORDS)
         store_words(out + i, x);
+}
+
+INLINE void repeat(opc_type type, const void *data, int64_t index, int count, int32_t *out)
+{
+    fill(decode(type, words((int32_t)opc_load_bits(type, data, index))), count, out);
 }
 
 INLINE void gather(opc_type type, const opc_view *view, const void *data, int64_t base,
@@ -203,4 +209,89 @@ void opc_view_read(const opc_view *view, opc_type type, const void *data, int64_
                    int32_t *out)
 {
     FOR_TYPE(type, view_read_as, view, data, index, count, out);
+}
+
+void opc_box_add(opc_box *box, int64_t size, int64_t start, int64_t step, int64_t extent,
+                 int64_t pitch)
+{
+    /* Stepping down from `start` is stepping up from its mirror image. */
+    int64_t from = step < 0 ? extent - 1 - start : start, stride = llabs(step);
+    opc_box_axis axis = {size, 0, from >= 0 && from < extent ? size : 0, 0};
+    if (stride) {
+        axis.first = opc_max(-opc_floor_div(from, stride), 0);
+        axis.end = opc_min(opc_floor_div(extent - 1 - from, stride) + 1, size);
+    }
+    box->empty |= axis.first >= axis.end;
+    if (box->empty)
+        return;
+    box->origin += (start + axis.first * step) * pitch;
+    axis.step = axis.end - axis.first > 1 ? step * pitch : 0;
+    opc_box_axis *last = &box->axis[opc_max(box->rank - 1, 0)];
+    bool merges = last->step == axis.step * size || last->end - last->first == 1;
+    if (box->rank && axis.end - axis.first == size && merges && size > 1)
+        *last = (opc_box_axis){last->size * size, last->first * size, last->end * size, axis.step};
+    else if (size > 1)
+        box->axis[box->rank++] = axis;
+}
+
+INLINE void read_strided(opc_type type, const void *data, int64_t elements, int64_t from,
+                         int64_t step, int count, int32_t *out)
+{
+    if (step == 1) {
+        read_as(type, data, from, count, out);
+        return;
+    }
+    bool near = llabs(step) <= 2;
+    int lowest = near && step < 0 ? (int)step * (WORDS - 1) : 0;
+    for (int i = 0; i < count; i += WORDS, from += WORDS * step) {
+        if (near && from + lowest >= 0 && from + lowest + 2 * WORDS <= elements) {
+            store_words(out + i,
+                        load_near(type, data, from + lowest, lane_numbers() * (int)step - lowest));
+            continue;
+        }
+        vi bits = {0};
+#pragma GCC unroll 16
+        for (int lane = 0; lane < WORDS; lane++)
+            bits[lane] =
+                (int32_t)opc_load_bits(type, data, from + opc_min(lane, count - 1 - i) * step);
+        store_words(out + i, decode(type, bits));
+    }
+}
+
+INLINE void box_read_as(opc_type type, const opc_box *box, const void *data, vi outside,
+                        int64_t index, int count, int32_t *out)
+{
+    int last = (int)opc_max(box->rank - 1, 0);
+    opc_box_axis row = box->rank ? box->axis[last] : (opc_box_axis){1, 0, 1, 0};
+    int64_t at[OPC_MAX_RANK] = {0}, x = take_remainder(&index, row.size);
+    for (; count; index = 1, x = 0) {
+        int64_t base = box->origin;
+        bool inside = true;
+        for (int i = last - 1; i >= 0; i--) {
+            const opc_box_axis *axis = &box->axis[i];
+            index += at[i];
+            at[i] = take_remainder(&index, axis->size);
+            inside &= at[i] >= axis->first && at[i] < axis->end;
+            base += inside ? (at[i] - axis->first) * axis->step : 0;
+        }
+        int length = (int)opc_min(count, row.size - x);
+        int first = inside ? (int)opc_min(opc_max(row.first - x, 0), length) : length;
+        int end = (int)opc_min(opc_max(row.end - x, first), length);
+        fill(outside, first, out);
+        if (first < end)
+            read_strided(type, data, box->elements, base + (x + first - row.first) * row.step,
+                         row.step, end - first, out + first);
+        fill(outside, length - end, out + end);
+        out += length;
+        count -= length;
+    }
+}
+
+void opc_box_read(const opc_box *box, opc_type type, const void *data, int32_t outside,
+                  int64_t index, int count, int32_t *out)
+{
+    if (box->empty)
+        fill(words(outside), count, out);
+    else
+        FOR_TYPE(type, box_read_as, box, data, words(outside), index, count, out);
 }

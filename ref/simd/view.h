@@ -1,4 +1,7 @@
-/* Reads an input in the order of the output's elements: repeated, strided or through a map. */
+/*
+ * Reads an input in the order of the output's elements. A view repeats it, strides or goes through
+ * a map. A box steps either way, and may reach past the input's edges.
+ */
 #ifndef OPC_VIEW_H
 #define OPC_VIEW_H
 
@@ -7,6 +10,8 @@
 
 #define opc_view_init TIERED(opc_view_init)
 #define opc_view_read TIERED(opc_view_read)
+#define opc_box_add TIERED(opc_box_add)
+#define opc_box_read TIERED(opc_box_read)
 #define opc_read_elements TIERED(opc_read_elements)
 
 /* Position i of the output's axis lies at step * (map ? map[i] : i % period) in the input. */
@@ -34,5 +39,30 @@ void opc_view_init(opc_view *view, const opc_view_axis *axes, int rank, int64_t 
 void opc_view_read(const opc_view *view, opc_type type, const void *data, int64_t index, int count,
                    int32_t *out);
 void opc_read_elements(opc_type type, const void *data, int64_t index, int count, int32_t *out);
+
+/* The positions from `first` up to `end` lie inside the input, `step` elements apart. */
+typedef struct {
+    int64_t size, first, end, step;
+} opc_box_axis;
+
+/* It starts as {.elements = those of the input}. */
+typedef struct {
+    int64_t elements;
+    int64_t origin; /* of the first element that lies inside */
+    bool empty;     /* none does */
+    int rank;       /* after merging */
+    opc_box_axis axis[OPC_MAX_RANK];
+} opc_box;
+
+/*
+ * Adds the next axis of the output. Its position o, of `size`, reads start + o * step on an axis of
+ * the input that has `extent` positions, `pitch` elements apart.
+ */
+void opc_box_add(opc_box *box, int64_t size, int64_t start, int64_t step, int64_t extent,
+                 int64_t pitch);
+
+/* As opc_view_read(). What lies past an edge of the input is the word `outside`. */
+void opc_box_read(const opc_box *box, opc_type type, const void *data, int32_t outside,
+                  int64_t index, int count, int32_t *out);
 
 #endif
