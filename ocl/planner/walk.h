@@ -14,16 +14,21 @@ static inline bool opc_has_f16(const opc_case *c)
 }
 
 /* Defines `vector` and `vector_half`, for the cases that `takes_` accepts. */
-#define OPC_VECTOR_VARIANTS(cases_, example_, takes_, tiles_, plan_)                              \
-    static bool takes_half(const opc_case *c)                                                     \
-    {                                                                                             \
-        return opc_has_f16(c) && takes_(c);                                                       \
-    }                                                                                             \
-    static const opc_variant vector = {"vector", cases_, example_, takes_,                        \
-                                       tiles_,   plan_,  0,        opc_vector_parameters};        \
-    static const opc_variant vector_half = {                                                      \
-        "vector_half", "f16 in or out; " cases_, example_ " type=f16", takes_half, tiles_, plan_, \
-        OPC_HAS_HALF,  opc_vector_parameters}
+#define OPC_VECTOR_VARIANTS(cases_, example_, takes_, tiles_, plan_)                             \
+    static bool takes_half(const opc_case *c)                                                    \
+    {                                                                                            \
+        return opc_has_f16(c) && takes_(c);                                                      \
+    }                                                                                            \
+    static const opc_variant vector = {                                                          \
+        "vector", cases_, example_, takes_, tiles_, plan_, .parameters = opc_vector_parameters}; \
+    static const opc_variant vector_half = {"vector_half",                                       \
+                                            "f16 in or out; " cases_,                            \
+                                            example_ " type=f16",                                \
+                                            takes_half,                                          \
+                                            tiles_,                                              \
+                                            plan_,                                               \
+                                            OPC_HAS_HALF,                                        \
+                                            .parameters = opc_vector_parameters}
 
 extern const opc_parameter opc_vector_parameters[];
 
