@@ -9,3 +9,8 @@ include ref/ops/resample_bwd/Makefile.am
 include ref/ops/permute/Makefile.am
 include ref/ops/matmul/Makefile.am
 include ref/ops/deconv/Makefile.am
+include ref/ops/pool/Makefile.am
+include ref/ops/rope/Makefile.am
+include ref/ops/gather/Makefile.am
+include ref/ops/concat/Makefile.am
+include ref/ops/slice/Makefile.am

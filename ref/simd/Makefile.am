@@ -3,6 +3,7 @@ tier_sources = \
 	ref/simd/block.h \
 	ref/simd/contraction/bytes.c \
 	ref/simd/contraction/contraction.h \
+	ref/simd/contraction/filters.c \
 	ref/simd/contraction/floats.c \
 	ref/simd/contraction/multiply.c \
 	ref/simd/contraction/schedule.c \
