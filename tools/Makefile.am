@@ -11,4 +11,12 @@ PROGRAM_TESTS += tools/tests/commands.py tools/tests/layers.py tools/tests/promi
 if HAVE_OPENCL
 PROGRAM_TESTS += tools/tests/drivers.py tools/tests/small_gpus.py tools/tests/survival.py
 DRIVER_TESTS += tools/standard.tap
+QUICK_DRIVER_TESTS = tools/smoke.tap tools/shard.tap
 endif
+
+# `make check`, with smoke and a fixed shard in place of all of standard.
+EXTRA_DIST += tools/smoke.tap tools/shard.tap
+CLEANFILES += tools/smoke.log tools/smoke.trs tools/shard.log tools/shard.trs
+PHONY_TARGETS += check-quick
+check-quick:
+	$(MAKE) $(AM_MAKEFLAGS) check DRIVER_TESTS='$(QUICK_DRIVER_TESTS)'

@@ -11,28 +11,57 @@
 /* After this many failures to start in a row, a device's other checks get the same reason. */
 #define START_ATTEMPTS 3
 
+/*
+ * Some drivers hang on many generated kernels. These are all small, so each gets this many times
+ * what a passing one has taken on its device, but no less than these seconds.
+ */
+#define GENERATED_PATIENCE 30
+#define GENERATED_LEAST_SECONDS 20
+
 static void replace(json_t **place, json_t *value)
 {
     json_decref(*place);
     *place = value;
 }
 
+/* Adds to a number that all runners keep for this device, and returns the sum. */
+static double add_shared(const opc_runner *runner, const char *name, double more)
+{
+    char key[1024];
+    snprintf(key, sizeof key, "%s\n%s", runner->target.device->name, name);
+    double total = json_number_value(json_object_get(runner->programs, key)) + more;
+    json_object_set_new(runner->programs, key, json_real(total));
+    return total;
+}
+
+static bool is_generated(const opc_runner *runner)
+{
+    return !strcmp(opc_target_variant(&runner->target), "generated");
+}
+
+static double seconds_for(const opc_runner *runner, opc_phase phase)
+{
+    if (phase == OPC_STARTING)
+        return opc_start_timeout(runner->setup);
+    double seconds = runner->setup->timeout;
+    if (seconds == OPC_DEFAULT_TIMEOUT && is_generated(runner) &&
+        add_shared(runner, "timed", 0) > 0) {
+        double mean = add_shared(runner, "seconds", 0) / add_shared(runner, "timed", 0);
+        seconds = fmin(seconds, fmax(GENERATED_LEAST_SECONDS, GENERATED_PATIENCE * mean));
+    }
+    return phase == OPC_BUILDING ? seconds : seconds * runner->size;
+}
+
 static void enter(opc_runner *runner, opc_phase phase)
 {
     runner->phase = phase;
-    runner->deadline = opc_time_awake() + (phase == OPC_STARTING ? opc_start_timeout(runner->setup)
-                                           : phase == OPC_BUILDING ? runner->setup->timeout
-                                                                   : runner->timeout);
+    runner->deadline = opc_time_awake() + seconds_for(runner, phase);
 }
 
 /* Returns how many bytes of the device's memory all workers then hold. */
-static json_int_t hold_memory(opc_runner *runner, json_int_t bytes)
+static double hold_memory(opc_runner *runner, double bytes)
 {
-    char key[1024];
-    snprintf(key, sizeof key, "%s\nmemory", runner->target.device->name);
-    json_int_t total =
-        json_integer_value(json_object_get(runner->programs, key)) - runner->memory_held + bytes;
-    json_object_set_new(runner->programs, key, json_integer(total));
+    double total = add_shared(runner, "memory", bytes - runner->memory_held);
     runner->memory_held = bytes;
     return total;
 }
@@ -43,8 +72,8 @@ static void answer_memory(opc_runner *runner)
         json_object_get(runner->target.device->description, "capabilities");
     double room =
         opc_usable_memory(json_number_value(json_object_get(capabilities, "global_memory")));
-    json_int_t total = hold_memory(runner, runner->memory_wanted);
-    if (total > runner->memory_wanted && (double)total > room) {
+    double total = hold_memory(runner, runner->memory_wanted);
+    if (total > runner->memory_wanted && total > room) {
         hold_memory(runner, 0);
         runner->phase = OPC_QUEUED;
         return;
@@ -72,7 +101,7 @@ static json_t *same_outcome(const opc_runner *runner, const json_t *earlier)
 static void finish(opc_runner *runner, json_t *reply)
 {
     replace(&runner->reply, reply);
-    if (runner->memory_held)
+    if (runner->memory_held > 0)
         hold_memory(runner, 0);
     json_t *check = json_object_get(reply, "check");
     if (runner->phase == OPC_BUILDING)
@@ -85,6 +114,10 @@ static void finish(opc_runner *runner, json_t *reply)
                                                       : json_incref(check));
     }
     opc_check_from_json(check, &runner->check);
+    if (runner->check.status == OPC_PASS && runner->build_start > 0 && is_generated(runner)) {
+        add_shared(runner, "timed", 1);
+        add_shared(runner, "seconds", opc_time_awake() - runner->build_start);
+    }
     runner->phase = OPC_FINISHED;
 }
 
@@ -128,8 +161,8 @@ opc_status opc_runner_begin(opc_runner *runner, const opc_case *c, const opc_tar
                             json_t *extra)
 {
     runner->target = *target;
-    runner->timeout =
-        runner->setup->timeout * (1 + opc_case_work(c) * 0x1p-27 + opc_case_memory(c) * 0x1p-30);
+    runner->size = 1 + opc_case_work(c) * 0x1p-27 + opc_case_memory(c) * 0x1p-30;
+    runner->build_start = 0;
     replace(&runner->first_failure, NULL);
     replace(&runner->verdict, NULL);
     replace(&runner->request, json_pack("{ssssssssss}", "id", c->id, "case", c->line, "device",
@@ -166,6 +199,7 @@ static void answer_program(opc_runner *runner)
     else if (!state)
         json_object_set_new(runner->programs, key, json_false());
     enter(runner, runner->verdict ? OPC_RUNNING : OPC_BUILDING);
+    runner->build_start = opc_time_awake();
     opc_channel_send(&runner->process.channel, json_pack("{sb}", "build", !runner->verdict));
 }
 
@@ -245,7 +279,7 @@ static void take_message(opc_runner *runner, json_t *message)
         replace(&runner->program, json_sprintf("%s\n%s", runner->target.device->name, program));
         answer_program(runner);
     } else if (json_object_get(message, "memory")) {
-        runner->memory_wanted = json_integer_value(json_object_get(message, "memory"));
+        runner->memory_wanted = json_number_value(json_object_get(message, "memory"));
         answer_memory(runner);
     } else if (json_object_get(message, "built")) {
         note_built(runner);
@@ -340,7 +374,7 @@ void opc_runner_stop(opc_runner *runner)
 {
     if (runner->phase == OPC_BUILDING)
         json_object_del(runner->programs, json_string_value(runner->program));
-    if (runner->memory_held)
+    if (runner->memory_held > 0)
         hold_memory(runner, 0);
     opc_process_stop(&runner->process);
     json_decref(runner->request);

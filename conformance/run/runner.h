@@ -20,7 +20,8 @@ typedef struct {
     /*
      * Shared by the runners of a command. For each device's program: false while it is first being
      * built, true once it has been, or the check that it failed in. For each device: the bytes of
-     * its memory that workers hold, and how often in a row it has failed to start.
+     * its memory that workers hold, how long generated kernels take, and how often in a row it has
+     * failed to start.
      */
     json_t *programs;
 
@@ -29,8 +30,9 @@ typedef struct {
     int64_t served;
     char specialised[sizeof((opc_case *)0)->id]; /* the case of the last specialised check */
     opc_phase phase;
-    double timeout, deadline;
-    json_int_t memory_wanted, memory_held; /* on the device */
+    double size; /* of the case, in time-outs */
+    double deadline, build_start;
+    double memory_wanted, memory_held; /* on the device */
     opc_target target;
     json_t *request, *first_failure;
     json_t *program; /* the key that this check builds */

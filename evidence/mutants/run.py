@@ -18,6 +18,12 @@ from catalogue import Mutant, StaleError, load
 
 LEVELS = ("smoke", "standard")
 SMOKE_SHARE = 0.9
+LAYER = "evidence/mutants/.libs/fault_layer.so"
+UNTESTED = 77
+
+
+class NotRunError(Exception):
+    """The device cannot run the kernel that holds the fault."""
 
 
 class NoVerdictError(Exception):
@@ -26,7 +32,7 @@ class NoVerdictError(Exception):
 
 @dataclass(frozen=True)
 class Outcome:
-    level: str  # or "SURVIVED", or "INVALID"
+    level: str  # or "SURVIVED", "INVALID" or "skipped"
     detail: str = ""
 
 
@@ -46,18 +52,22 @@ class Trial:
         command += ["--op", mutant.op, "--variant", mutant.variant]
         command += ["--jobs", "1", "--reduce-seconds", "0"]
         env = {k: v for k, v in os.environ.items() if not k.startswith("OPCERT_FAULT")}
-        env["POCL_CACHE_DIR"] = str(self.folder.parent / "cache")
+        env.setdefault("POCL_CACHE_DIR", str(self.folder.parent / "cache"))
+        env.update(OPCERT_FAULT_DRIVER=options.icd, OPCERT_SIMULATE=options.simulate)
+        layered = mutant.kind == "driver" or options.simulate
+        command += ["--icd", str(options.build / LAYER) if layered else options.icd]
         if mutant.kind == "kernel":
             text = mutant.mutated() if planted else mutant.kernel().read_text(encoding="utf-8")
             (out / "kernels").mkdir()
             (out / "kernels" / mutant.keys["file"]).write_text(text, encoding="utf-8")
-            command += ["--icd", options.icd, "--kernel-dir", str(out / "kernels")]
-        else:
-            env.update(mutant.environment() if planted else {}, OPCERT_FAULT_DRIVER=options.icd)
-            command += ["--icd", str(options.build / "evidence/mutants/.libs/fault_layer.so")]
+            command += ["--kernel-dir", str(out / "kernels")]
+        elif planted:
+            env.update(mutant.environment())
         done = subprocess.run(command, env=env, capture_output=True, check=False)
         if done.returncode == 0:
             return []
+        if done.returncode == UNTESTED:
+            raise NotRunError
         if done.returncode == 1:
             with (out / "results" / "results.jsonl").open(encoding="utf-8") as lines:
                 failed = [c for c in map(json.loads, lines) if c["status"] not in ("pass", "skip")]
@@ -97,6 +107,8 @@ class Trial:
                 if failure:
                     case = f": {failure['case']}" if self.options.verbose else ""
                     return Outcome(level, failure["cause"] + case)
+        except NotRunError:
+            return Outcome("skipped", "the device cannot run this variant")
         except (NoVerdictError, StaleError) as error:
             return Outcome("INVALID", str(error))
         return Outcome("SURVIVED")
@@ -108,6 +120,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="only the subset for CI")
     parser.add_argument("--only", default="", metavar="REGEX", help="only mutants with such names")
     parser.add_argument("--icd", default="/etc/OpenCL/vendors/pocl.icd", help="the real driver")
+    parser.add_argument("--simulate", default="", metavar="LIMITS", help="as OPCERT_SIMULATE")
     parser.add_argument("--seed", help="the levels' seed")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--verbose", action="store_true", help="show the case that caught each")
@@ -116,8 +129,12 @@ def parse_options() -> argparse.Namespace:
 
 def summarise(levels: Counter[str]) -> bool:
     """Prints the figures, and says whether they meet the targets."""
-    total, smoke = sum(levels.values()), levels["smoke"]
+    total, smoke = sum(levels.values()) - levels["skipped"], levels["smoke"]
     caught = smoke + levels["standard"]
+    if levels["skipped"]:
+        print(f"\nThe device cannot run {levels['skipped']} faults' kernels.")
+    if not total:
+        return False
     print(f"\nOf {total} faults, smoke catches {smoke} ({smoke / total:.0%}), standard {caught}.")
     return caught == total and smoke >= SMOKE_SHARE * total
 
