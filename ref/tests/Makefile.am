@@ -12,14 +12,15 @@ ref_tests_libsupport_a_SOURCES = \
 	ref/tests/tiers.h
 EXTRA_DIST += ref/tests/known_answers.json
 
+# The simulated device. Each op adds its kernel.
+simulated_sources = ref/tests/device.h ref/tests/device_math.c ref/tests/device_ops.c
+
 UNIT_TESTS += ref/tests/ref.check
 ref_tests_ref_check_SOURCES = \
+	$(simulated_sources) \
 	ref/tests/api.c \
 	ref/tests/case_line.c \
 	ref/tests/comparison.c \
-	ref/tests/device.h \
-	ref/tests/device_math.c \
-	ref/tests/device_ops.c \
 	ref/tests/fills.c \
 	ref/tests/identities.c \
 	ref/tests/intervals.c \

@@ -66,7 +66,7 @@ END_TEST
 
 static const char *const refusals[][2] = {
     {" \t", "the case line is empty"},
-    {"pool src=4", "unknown op 'pool'; the ops are conv,"},
+    {"lstm src=4", "unknown op 'lstm'; the ops are conv,"},
     {"convert", "convert: src= is missing; for example: convert src="},
     {"convert src=4 colour=red", "unknown key 'colour'; the keys are src, type,"},
     {"convert src = 4", "'src' is not of the form key=value"},

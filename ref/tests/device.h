@@ -15,10 +15,12 @@ typedef struct {
     bool fuses;      /* an addition takes the unrounded product before it */
     bool textbook;   /* activations use the textbook formula */
     bool skips_pads; /* padded taps are left out, and not multiplied by zero */
-    bool tf32;       /* illegal: a convolution's factors keep 11 bits */
+    bool tf32;       /* illegal: sources and weights keep 11 bits */
+    double loses;    /* illegal unless 0: each sum drops the term at this share of its length */
     bool nan_wins;   /* in a minimum or maximum; device_run() sets it by the case */
     bool halves; /* sum_of() rounds to f16; device_run() sets it by the case, or it is illegal */
     dice luck;   /* whether to flush a subnormal, and which way a built-in errs */
+    uint64_t trace; /* a hash of every operand and every sum so far */
 } device;
 
 /* An f32, which remembers its factors if it is a product. */
@@ -42,6 +44,9 @@ number power(device *d, number x, number y);
 number least(device *d, number x, number y);
 number most(device *d, number x, number y);
 
+/* One of `builtins`, with any error that it is allowed. */
+number call(device *d, const char *name, number x);
+
 /* `name` is eq, ne, lt, le, gt or ge. */
 number compared(device *d, const char *name, number x, number y);
 
@@ -60,20 +65,23 @@ extern const int builtin_count;
 /* Any step but `narrow`. */
 number device_step(device *d, const opc_post *step, bool away, number x, number t);
 
-#define MAX_TERMS SMALL_WORK
+/* The longest sum. Arrays of this size must be static. */
+#define MAX_TERMS (1 << 20)
 
 /* A term or partial sum as the device holds it: rounded to f16 if it sums in `halves`. */
 number accumulated(device *d, number x);
 
-/* A factor, rounded or cut as the case's `precision` allows. load() does this to sources and
- * weights. */
+/* A factor, rounded or cut as the case's `precision` allows. */
 float cut_factor(device *d, const opc_case *c, float x);
+
+/* The same, or as `tf32` does. load() does this to sources and weights. */
+float cut_operand(device *d, const opc_case *c, float x);
 
 /* In the device's order. */
 number sum_of(device *d, const number *terms, int count);
 number load(device *d, const solved *s, int input, int64_t index);
 
-/* One output before its post-ops. An op that only copies, or works in integers, needs none. */
+/* One output before its post-ops. An op that only copies needs none. */
 typedef number simulated_kernel(device *d, const solved *s, const int64_t *at);
 extern simulated_kernel *simulated_kernels[OPC_OPS];
 
@@ -82,6 +90,12 @@ extern simulated_kernel *simulated_kernels[OPC_OPS];
     {                                                            \
         simulated_kernels[OPC_OP_##op] = kernel;                 \
     }
+
+/* Takes the liberties that the case's keys give. device_run() starts with this. */
+void device_start(device *d, const opc_case *c);
+
+/* The output at dense position `index`, if the op gave `value`: an s32 in an `integer` case. */
+double device_finish(device *d, const solved *s, double value, int64_t index);
 
 /* Writes the dense output. */
 void device_run(device *d, const solved *s, void *output);

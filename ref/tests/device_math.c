@@ -1,9 +1,9 @@
 /* The simulated device's arithmetic, built-in functions and post-ops. */
+#include <assert.h>
 #include <fenv.h>
 #include <float.h>
 
 #include "ref/tests/device.h"
-#include "ref/tests/support.h"
 
 /* From the two ULP tables of the OpenCL C specification, full and embedded profile. */
 const builtin builtins[] = {
@@ -104,8 +104,6 @@ number over(device *d, number x, number y)
     return inexact(d, a / b, d->model.embedded ? 3 : 2.5, false);
 }
 
-static number call(device *d, const char *name, number x);
-
 number power(device *d, number x, number y)
 {
     float a = maybe_flushed(d, x.value), b = maybe_flushed(d, y.value);
@@ -150,12 +148,13 @@ static number relaxed_call(device *d, const builtin *f, float a)
     return inexact(d, exact, f->exact == asinl || f->exact == acosl ? 4096 : f->full_ulps, false);
 }
 
-static number call(device *d, const char *name, number x)
+number call(device *d, const char *name, number x)
 {
     const builtin *f = builtins;
-    while (strcmp(f->name, name) != 0)
-        if (++f == builtins + builtin_count)
-            ck_abort_msg("the simulated device lacks %s", name);
+    while (strcmp(f->name, name) != 0) {
+        f++;
+        assert(f < builtins + builtin_count);
+    }
     float a = maybe_flushed(d, x.value);
     if (d->model.relaxed)
         return relaxed_call(d, f, a);

@@ -1,6 +1,7 @@
 /* What the simulated device's kernels share: sums, loads, post-ops and stores. */
+#include <assert.h>
+
 #include "ref/tests/device.h"
-#include "ref/tests/support.h"
 
 simulated_kernel *simulated_kernels[OPC_OPS];
 
@@ -37,20 +38,42 @@ float cut_factor(device *d, const opc_case *c, float x)
     }
 }
 
-number sum_of(device *d, const number *terms, int count)
+static float traced(device *d, float x)
 {
+    d->trace = (d->trace ^ opc_bits_from_float(x + 0.0f)) * UINT64_C(0x100000001b3);
+    return x;
+}
+
+float cut_operand(device *d, const opc_case *c, float x)
+{
+    x = cut_factor(d, c, x);
+    return traced(d, d->tf32 ? shortened(x, 11, -136, false) : x);
+}
+
+/* Leaves out terms[lost], if there is one. */
+static number add_up(device *d, const number *terms, int count, int lost)
+{
+    int half = count / 2;
     if (d->order == PAIRWISE && count > 2)
-        return accumulated(d, plus(d, sum_of(d, terms, count / 2),
-                                   sum_of(d, terms + count / 2, count - count / 2)));
+        return accumulated(d, plus(d, add_up(d, terms, half, lost),
+                                   add_up(d, terms + half, count - half, lost - half)));
     int lanes = (int)opc_min(d->order == FOUR_LANES ? 4 : 1, count);
     number lane[4] = {{0}};
     for (int i = 0; i < count; i++) {
-        number term = accumulated(d, terms[d->order == BACKWARD ? count - 1 - i : i]);
+        int next = d->order == BACKWARD ? count - 1 - i : i;
+        number term = accumulated(d, next == lost ? plain(0) : terms[next]);
         lane[i % lanes] = i < lanes ? term : accumulated(d, plus(d, lane[i % lanes], term));
     }
     for (int i = 1; i < lanes; i++)
         lane[0] = accumulated(d, plus(d, lane[0], lane[i]));
     return lane[0];
+}
+
+number sum_of(device *d, const number *terms, int count)
+{
+    number sum = add_up(d, terms, count, (int)ceil(d->loses * count) - 1);
+    traced(d, sum.value);
+    return sum;
 }
 
 static float through_memory(device *d, opc_type type, float x)
@@ -65,9 +88,7 @@ number load(device *d, const solved *s, int input, int64_t index)
     float value = opc_is_integer(s->c.input[input].type) ? from_integer(d, x) : (float)x;
     opc_role role = s->c.input[input].role;
     if ((role == OPC_SOURCE || role == OPC_WEIGHTS) && input != s->c.mask)
-        value = cut_factor(d, &s->c, value);
-    if (d->tf32)
-        value = opc_float_from_bits((opc_bits_from_float(value) + 0x1000) & ~0x1fffu);
+        value = cut_operand(d, &s->c, value);
     return plain(through_memory(d, s->c.input[input].type, value));
 }
 
@@ -103,9 +124,12 @@ static running narrowed(device *d, const opc_case *c, running x)
     return (running){.whole = true, .integer = c->overflow == OPC_WRAP ? wrapped : saturated};
 }
 
-static double finish(device *d, const solved *s, running x, int64_t index, int64_t channel)
+static double finish(device *d, const solved *s, running x, int64_t index)
 {
     const opc_case *c = &s->c;
+    int64_t at[OPC_MAX_RANK] = {0};
+    opc_coordinates(&c->dst.shape, index, at);
+    int64_t channel = at[c->dst.matrices ? c->dst.shape.rank - 1 : 1];
     for (const opc_post *step = c->post.step; step < c->post.step + c->post.count; step++) {
         if (opc_form_of(step) == OPC_POST_NARROW) {
             x = narrowed(d, c, x);
@@ -122,6 +146,11 @@ static double finish(device *d, const solved *s, running x, int64_t index, int64
     return x.whole ? x.integer : x.real.value;
 }
 
+double device_finish(device *d, const solved *s, double value, int64_t index)
+{
+    return finish(d, s, (running){s->c.integer, value, plain((float)value)}, index);
+}
+
 /* Copies and integer work leave a device no freedom, so the reference's values stand for them. */
 static opc_result *exact_part(const solved *s)
 {
@@ -130,17 +159,23 @@ static opc_result *exact_part(const solved *s)
     bare.prior = -1;
     bare.dst.type = bare.dst_type = bare.integer ? OPC_S32 : OPC_F32;
     opc_result *result;
-    ck_assert_ok(opc_compute(&bare, &s->inputs, &(opc_model){0}, NULL, &result));
+    opc_compute(&bare, &s->inputs, &(opc_model){0}, NULL, &result);
+    assert(result);
     return result;
+}
+
+void device_start(device *d, const opc_case *c)
+{
+    d->nan_wins = c->nan == OPC_NAN_PROPAGATE || (c->nan == OPC_NAN_EITHER && d->textbook);
+    d->halves |= c->accumulate == OPC_ACCUMULATE_F16;
 }
 
 void device_run(device *d, const solved *s, void *output)
 {
     const opc_case *c = &s->c;
-    d->nan_wins = c->nan == OPC_NAN_PROPAGATE || (c->nan == OPC_NAN_EITHER && d->textbook);
-    d->halves |= c->accumulate == OPC_ACCUMULATE_F16;
+    device_start(d, c);
     opc_result *exact = c->integer || c->copies ? exact_part(s) : NULL;
-    ck_assert_msg(exact || simulated_kernels[c->op->index], "%s needs SIMULATES", c->op->name);
+    assert((exact || simulated_kernels[c->op->index]) && "the op needs SIMULATES");
     for (int64_t i = 0; i < outputs_of(s); i++) {
         int64_t at[OPC_MAX_RANK] = {0};
         opc_coordinates(&c->dst.shape, i, at);
@@ -151,8 +186,7 @@ void device_run(device *d, const solved *s, void *output)
         } else {
             x.real = simulated_kernels[c->op->index](d, s, at);
         }
-        int64_t channel = at[c->dst.matrices ? c->dst.shape.rank - 1 : 1];
-        opc_store(c->dst_type, output, i, finish(d, s, x, i, channel));
+        opc_store(c->dst_type, output, i, finish(d, s, x, i));
     }
     opc_result_free(exact);
 }

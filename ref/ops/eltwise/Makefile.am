@@ -9,4 +9,4 @@ EMBEDDED_FILES += \
 	ocl/ops/eltwise/eltwise_direct.cl \
 	ocl/ops/eltwise/eltwise_fold.cl \
 	ocl/ops/eltwise/eltwise_vector.cl
-ref_tests_ref_check_SOURCES += ref/ops/eltwise/tests/device.c
+simulated_sources += ref/ops/eltwise/tests/device.c

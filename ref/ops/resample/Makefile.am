@@ -14,4 +14,4 @@ EMBEDDED_FILES += \
 	ocl/ops/resample/resample_direct.cl \
 	ocl/ops/resample/resample_taps.cl \
 	ocl/ops/resample/resample_vector.cl
-ref_tests_ref_check_SOURCES += ref/ops/resample/tests/device.c
+simulated_sources += ref/ops/resample/tests/device.c
