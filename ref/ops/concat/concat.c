@@ -56,7 +56,7 @@ const opc_op opc_concat_op = {
     .index = OPC_OP_concat,
     .name = "concat",
     .summary = "Joins 2 to 8 tensors along an axis",
-    .example = "concat src=2x3x5,2x1x5,2x4x5 axis=1",
+    .example = "concat src=2x3x5,2x1x5,2x4x5",
     .keys = keys,
     .check = check,
     .scalar = scalar,

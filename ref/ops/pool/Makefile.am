@@ -5,4 +5,5 @@ EMBEDDED_FILES += \
 	ocl/ops/pool/pool_direct.cl \
 	ocl/ops/pool/pool_fold.cl \
 	ocl/ops/pool/pool_vector.cl
-ref_tests_ref_check_SOURCES += ref/ops/pool/tests/pool.c ref/ops/pool/tests/device.c
+ref_tests_ref_check_SOURCES += ref/ops/pool/tests/pool.c
+simulated_sources += ref/ops/pool/tests/device.c
