@@ -12,12 +12,17 @@ typedef opc_status (*opc_case_visitor)(void *context, const opc_case *c);
 /* A case line a line, with # comments. "-" is standard input. Errors name the file and line. */
 opc_status opc_read_case_file(const char *path, opc_case_visitor visit, void *context);
 
-/* oneDNN's conv and resampling problem files. What no case line can express is an error. */
+/* The problem files of oneDNN's benchdnn. What no case line can express is an error. */
 opc_status opc_read_benchdnn(const char *path, opc_case_visitor visit, void *context);
 
-/* The same, but unless `skipped` is NULL, such a problem is named there and the rest go on. */
-opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_visitor visit,
-                               void *context);
+/*
+ * The same, for problems of `driver`, such as "deconv", until the file names another. With NULL,
+ * each problem's form tells. Unless `skipped` is NULL, a problem that no line can express is named
+ * there, and the rest go on.
+ */
+opc_status opc_read_benchdnn_as(const char *path, const char *driver, FILE *skipped,
+                                opc_case_visitor visit, void *context);
+#define opc_import_benchdnn(path, ...) opc_read_benchdnn_as(path, NULL, __VA_ARGS__)
 
 /* The names that opc_network_cases() takes, ended by NULL. */
 extern const char *const opc_networks[];

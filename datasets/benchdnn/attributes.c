@@ -4,6 +4,7 @@
 #include "datasets/benchdnn/benchdnn.h"
 
 #define MAX_FIELDS 4
+#define ONE_VALUE "common host_scalar 0" /* the policies of one value for a whole tensor */
 
 /* Such as "clip:0:6". Fields past `count` are empty. */
 typedef struct {
@@ -105,36 +106,53 @@ static opc_status add_eltwise(opc_text *steps, const char *name, const item *it)
     return OPC_OK;
 }
 
-static opc_status add_operand(opc_text *steps, const char *name, const char *policy, int rank)
+const char *opc_scope_of_mask(const opc_problem *problem, int64_t mask)
 {
-    int64_t mask;
-    const char *scope;
-    if (!*policy || opc_is_one_of(policy, "common 0"))
-        scope = "scalar";
-    else if (opc_is_one_of(policy, "per_oc per_dim_1 2"))
-        scope = "channel";
-    else if (!strcmp(policy, "per_tensor") ||
-             (opc_parse_int(policy, &mask) && mask == (1 << rank) - 1))
-        scope = "full";
-    else
+    int rank = problem->dst.rank, channel = problem->driver == OPC_DRIVER_MATMUL ? rank - 1 : 1;
+    return !mask                     ? "scalar"
+           : mask == 1 << channel    ? "channel"
+           : mask == (1 << rank) - 1 ? "full"
+                                     : NULL;
+}
+
+static const char *scope_of_policy(const opc_problem *problem, const char *policy)
+{
+    if (!*policy || opc_is_one_of(policy, ONE_VALUE))
+        return "scalar";
+    if (opc_is_one_of(policy, "per_oc per_tensor"))
+        return strcmp(policy, "per_oc") ? "full" : "channel";
+    int64_t mask = 0;
+    if (opc_is_one_of(policy, "per_dim_0 per_dim_1 per_dim_01 per_dim_2 per_dim_3"))
+        for (const char *axis = strrchr(policy, '_') + 1; *axis; axis++)
+            mask |= 1 << (*axis - '0');
+    else if (!opc_parse_int(policy, &mask))
+        return NULL;
+    return opc_scope_of_mask(problem, mask);
+}
+
+static opc_status add_operand(opc_text *steps, const char *name, const char *policy,
+                              const opc_problem *problem)
+{
+    const char *scope = scope_of_policy(problem, policy);
+    if (!scope)
         return opc_fail("the operand of %s is common, per_oc or per_tensor, not %s", name, policy);
     opc_text_add(steps, ",%s:%s", name, scope);
     return OPC_OK;
 }
 
-static opc_status add_post_op(opc_text *steps, const item *it, int rank)
+static opc_status add_post_op(opc_text *steps, const item *it, const opc_problem *problem)
 {
     const char *name = it->field[0];
     if (!strncmp(name, "eltwise_", 8) || !strncmp(name, "binary_", 7))
         name = strchr(name, '_') + 1;
     if (!strcmp(name, "prelu"))
-        return add_operand(steps, name, it->field[1], rank);
+        return add_operand(steps, name, it->field[1], problem);
     if (opc_is_one_of(name, "add sub mul div min max eq ne lt le gt ge")) {
         if (strcmp(it->field[1], "f32") != 0)
             return opc_fail("the operand of %s must be f32, not '%s'", name, it->field[1]);
         if (*it->field[3] && !opc_is_one_of(it->field[3], "any abx"))
             return opc_fail("the operand of %s has the layout abx, not %s", name, it->field[3]);
-        return add_operand(steps, name, it->field[2], rank);
+        return add_operand(steps, name, it->field[2], problem);
     }
     if (strcmp(name, "sum") != 0)
         return add_eltwise(steps, name, it);
@@ -147,11 +165,11 @@ static opc_status add_post_op(opc_text *steps, const item *it, int rank)
     return OPC_OK;
 }
 
-opc_status opc_translate_post_ops(char *value, int rank, opc_text *steps)
+opc_status opc_translate_post_ops(char *value, const opc_problem *problem, opc_text *steps)
 {
     for (item it; *value;) {
         OPC_TRY(next_item(&value, &it));
-        OPC_TRY(add_post_op(steps, &it, rank));
+        OPC_TRY(add_post_op(steps, &it, problem));
     }
     return OPC_OK;
 }
@@ -160,7 +178,7 @@ opc_status opc_translate_scales(char *value, opc_text *first_steps, opc_text *la
 {
     for (item it; *value;) {
         OPC_TRY(next_item(&value, &it));
-        bool dst = !strcmp(it.field[0], "dst"), common = !strcmp(it.field[1], "common");
+        bool dst = !strcmp(it.field[0], "dst"), common = opc_is_one_of(it.field[1], ONE_VALUE);
         float factor;
         if (opc_is_one_of(it.field[0], "src src0 wei dst") && common && it.count == 3) {
             OPC_TRY(read_number(it.field[2], 1, &factor));
@@ -180,7 +198,7 @@ opc_status opc_translate_zero_points(char *value, int64_t *src_zero, opc_text *l
     for (item it; *value;) {
         OPC_TRY(next_item(&value, &it));
         int64_t zero;
-        if (!opc_is_one_of(it.field[0], "src dst") || strcmp(it.field[1], "common") != 0 ||
+        if (!opc_is_one_of(it.field[0], "src dst") || !opc_is_one_of(it.field[1], ONE_VALUE) ||
             it.count != 3 || !opc_parse_int(it.field[2], &zero))
             return opc_fail("a zero point is common:VALUE, for src or dst");
         if (!strcmp(it.field[0], "src"))

@@ -23,11 +23,13 @@ static const char *const knob_names[OPC_KNOBS] = {
     [OPC_KNOB_SDT] = "sdt",
     [OPC_KNOB_DDT] = "ddt",
     [OPC_KNOB_BIA_DT] = "bia-dt",
+    [OPC_KNOB_BIA_MASK] = "bia-mask",
     [OPC_KNOB_TAG] = "tag",
     [OPC_KNOB_STAG] = "stag",
     [OPC_KNOB_WTAG] = "wtag",
     [OPC_KNOB_DTAG] = "dtag",
     [OPC_KNOB_ALG] = "alg",
+    [OPC_KNOB_AXIS] = "axis",
     [OPC_KNOB_MB] = "mb",
     [OPC_KNOB_SCALES] = "attr-scales",
     [OPC_KNOB_ZERO_POINTS] = "attr-zero-points",
@@ -38,14 +40,18 @@ static const char *const knob_names[OPC_KNOBS] = {
     [OPC_KNOB_DROPOUT] = "attr-dropout",
     [OPC_KNOB_OSCALE] = "attr-oscale",
     [OPC_KNOB_STRIDES] = "strides",
+    [OPC_KNOB_ENCODING] = "encoding",
+    [OPC_KNOB_GROUPED] = "grouped",
+    [OPC_KNOB_REDUCTIONS] = "attr-precomputed-reductions",
 };
 
 /* These say how benchdnn runs a problem, and not what is computed. */
 static const char run_options[] =
-    "conv resampling engine mode mode-modifier verbose skip-impl impl global-impl global-skip-impl "
+    "engine mode mode-modifier verbose skip-impl impl global-impl global-skip-impl "
     "fast-ref fast-ref-gpu allow-enum-tags-only allow-unimpl attr-scratchpad attr-deterministic "
     "ctx-init ctx-exe perf-template max-ms-per-prb fix-times-per-prb cold-cache canonical "
-    "mem-check";
+    "mem-check cpu-isa-hints check-ref-impl attr-same-pd-check memory-kind stream-kind num-streams "
+    "repeats-per-prb start summary execution-mode buffer-prefix inplace runtime-dims-masks";
 
 typedef struct {
     char list[MAX_WORD + 1]; /* as written; empty for the default */
@@ -56,6 +62,7 @@ typedef struct {
     opc_case_visitor visit;
     void *context;
     FILE *skipped;
+    opc_benchdnn_driver driver;
     knob knobs[OPC_KNOBS];
     char values[OPC_KNOBS][MAX_WORD + 1]; /* one of each list, to be cut up */
     regex_t pattern;
@@ -63,11 +70,14 @@ typedef struct {
     int depth;
 } importer;
 
+/* A word waits until the next one shows whether a backslash joins the two. */
 typedef struct {
     importer *importer;
     const char *path;
-    int64_t line;
-    char word[MAX_WORD + 1]; /* what lines that end in a backslash have left */
+    char word[MAX_WORD + 1];
+    int64_t line; /* where it starts */
+    enum { WHOLE, ENDS_IN_BACKSLASH, BEFORE_BACKSLASH } state;
+    char *fault; /* the message of a word that was refused */
 } batch;
 
 static opc_status read_batch(importer *im, const char *path);
@@ -121,7 +131,7 @@ static opc_status take_problem(const batch *b, const char *descriptor)
 {
     const importer *im = b->importer;
     opc_problem problem;
-    if (opc_problem_parse(descriptor, &problem) != OPC_OK)
+    if (opc_problem_parse(descriptor, im->driver, &problem) != OPC_OK)
         return opc_fail("problem %.200s: %s", descriptor, opc_error());
     if (im->has_pattern && regexec(&im->pattern, descriptor, 0, NULL, 0))
         return OPC_OK;
@@ -199,6 +209,14 @@ static char *unquoted(char *value)
     return value + 1;
 }
 
+static opc_benchdnn_driver find_driver(const char *name)
+{
+    opc_benchdnn_driver driver = 0;
+    while (driver < OPC_DRIVER_UNSTATED && strcasecmp(name, opc_benchdnn_drivers[driver]) != 0)
+        driver++;
+    return strcasecmp(name, "resample") ? driver : OPC_DRIVER_RESAMPLING;
+}
+
 static opc_status take_option(const batch *b, char *name)
 {
     importer *im = b->importer;
@@ -207,8 +225,14 @@ static opc_status take_option(const batch *b, char *name)
         *value++ = '\0';
     value = unquoted(value);
     for (char *letter = name; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+        *letter = (char)(*letter == '_' ? '-' : tolower((unsigned char)*letter));
 
+    /* Problems of the first two differ in form, and either word admits both. */
+    opc_benchdnn_driver driver = find_driver(name);
+    if (driver != OPC_DRIVER_UNSTATED) {
+        im->driver = driver > OPC_DRIVER_RESAMPLING ? driver : OPC_DRIVER_UNSTATED;
+        return OPC_OK;
+    }
     if (!strcmp(name, "batch"))
         return include(b, value);
     if (!strcmp(name, "match"))
@@ -227,9 +251,13 @@ static opc_status take_option(const batch *b, char *name)
         }
     if (opc_is_one_of(name, run_options))
         return OPC_OK;
-    return opc_fail("cannot express --%.80s%s%.80s: it is not an option of conv or resampling that "
-                    "opcert knows",
+    return opc_fail("cannot express --%.80s%s%.80s: it is no option or driver that opcert knows",
                     name, *value ? "=" : "", value);
+}
+
+static bool is_option(const char *word)
+{
+    return !strncmp(word, "--", 2) || !strncasecmp(word, "-v", 2);
 }
 
 static opc_status take_word(batch *b)
@@ -238,48 +266,83 @@ static opc_status take_word(batch *b)
     opc_status status = OPC_OK;
     if (!strncmp(word, "--", 2))
         status = take_option(b, word + 2);
-    else if (*word && strncasecmp(word, "-v", 2) != 0)
+    else if (*word && !is_option(word))
         status = take_problem(b, word);
     *word = '\0';
+    if (status != OPC_OK && !(b->fault = strdup(opc_error())))
+        return opc_no_memory();
     return status;
+}
+
+static bool is_problem(const batch *b, const char *word)
+{
+    return opc_problem_parse(word, b->importer->driver, &(opc_problem){0}) == OPC_OK;
+}
+
+/* A lone backslash joins two words, unless each is whole, as on a shell's command line. */
+static bool continues(const batch *b, const char *next)
+{
+    if (b->state != BEFORE_BACKSLASH || !*b->word)
+        return b->state == ENDS_IN_BACKSLASH;
+    if (is_option(next))
+        return false;
+    bool open = strchr(",+:=", b->word[strlen(b->word) - 1]);
+    return !is_problem(b, next) || (open && *next >= '0' && *next <= '9') ||
+           !(is_option(b->word) || is_problem(b, b->word));
 }
 
 static opc_status take_line(void *context, char *line, int64_t number)
 {
     batch *b = context;
-    b->line = number;
     for (char *rest, *word = strtok_r(line, " \t", &rest); word && *word != '#';
          word = strtok_r(NULL, " \t", &rest)) {
+        if (!strcmp(word, "\\")) {
+            b->state = b->state == WHOLE ? BEFORE_BACKSLASH : b->state;
+            continue;
+        }
+        if (!continues(b, word)) {
+            OPC_TRY(take_word(b));
+            b->line = number;
+        }
         size_t before = strlen(b->word), length = strlen(word);
-        bool continued = word[length - 1] == '\\';
+        b->state = word[length - 1] == '\\' ? ENDS_IN_BACKSLASH : WHOLE;
         if (before + length > MAX_WORD)
             return opc_fail("an option or problem is past the limit of %d bytes", MAX_WORD);
         memcpy(b->word + before, word, length);
-        b->word[before + length - continued] = '\0';
-        if (!continued)
-            OPC_TRY(take_word(b));
+        b->word[before + length - (b->state != WHOLE)] = '\0';
     }
     return OPC_OK;
 }
 
 static opc_status read_batch(importer *im, const char *path)
 {
-    batch b = {.importer = im, .path = path};
-    OPC_TRY(opc_read_lines(path, take_line, &b));
-    if (*b.word)
-        return opc_fail("%s:%" PRId64 ": the file ends after a backslash", path, b.line);
-    return OPC_OK;
+    batch b = {.importer = im, .path = strcmp(path, "-") ? path : "standard input"};
+    opc_status status = opc_read_lines(path, take_line, &b);
+    if (status == OPC_OK && b.state == ENDS_IN_BACKSLASH)
+        return opc_fail("%s:%" PRId64 ": the file ends after a backslash", b.path, b.line);
+    if (status == OPC_OK)
+        status = take_word(&b);
+    /* The reader has named the line that it had reached, which may be a later one. */
+    if (b.fault)
+        opc_set_error("%s:%" PRId64 ": %s", b.path, b.line, b.fault);
+    free(b.fault);
+    return status;
 }
 
-opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_visitor visit,
-                               void *context)
+opc_status opc_read_benchdnn_as(const char *path, const char *driver, FILE *skipped,
+                                opc_case_visitor visit, void *context)
 {
+    if (driver && find_driver(driver) == OPC_DRIVER_UNSTATED)
+        return opc_fail("--benchdnn-driver is '%s', but must be conv, deconv, matmul, pool, "
+                        "resampling or softmax",
+                        driver);
     importer *im = calloc(1, sizeof *im);
     if (!im)
         return opc_no_memory();
     im->visit = visit;
     im->context = context;
     im->skipped = skipped;
+    im->driver = find_driver(driver ? driver : "");
     opc_status status = read_batch(im, path);
     if (im->has_pattern)
         regfree(&im->pattern);
@@ -289,5 +352,5 @@ opc_status opc_import_benchdnn(const char *path, FILE *skipped, opc_case_visitor
 
 opc_status opc_read_benchdnn(const char *path, opc_case_visitor visit, void *context)
 {
-    return opc_import_benchdnn(path, NULL, visit, context);
+    return opc_read_benchdnn_as(path, NULL, NULL, visit, context);
 }

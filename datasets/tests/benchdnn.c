@@ -53,6 +53,36 @@ static const struct {
     /* benchdnn's division rounds toward zero, so this kernel still gives one output. */
     {"ic1oc1iw2kw3sw2", "conv src=2x1x2 weights=1x1x3 stride=2 pad_end=1 bias=1\n"},
     {"ic1oc1id3kd3ih5kh1", "conv src=2x1x3x5x5 weights=1x1x3x1x1 bias=1\n"},
+    {"--attr-post-ops=relu, \\\n    tanh\nic1iw2ow3", ROW " post=relu\n" ROW " post=tanh\n"},
+    {"--attr-post-ops=, \\ # why\n  relu\n\\\n+tanh ic1iw2 \\\n ow3",
+     ROW "\n" ROW " post=relu,tanh\n"},
+    {"--mb=2 \\\n --attr-post-ops= \\\n ic1iw2ow3 \\\n ic1iw2ow3 \\\n", ROW "\n" ROW "\n"},
+    {"--cpu-isa-hints=prefer_ymm --check-ref-impl=true --inplace=true,false ic1iw2ow3", ROW "\n"},
+    {"--deconv --conv ic1iw2ow3", ROW "\n"},
+    {"--attr-fpmath=tf32 --dir=FWD_I ic1oc1iw2kw1 --dt=f16 --attr-acc-mode=relaxed ic1oc1iw2kw1",
+     "conv src=2x1x2 weights=1x1x1 precision=tf32\n"
+     "conv src=2x1x2 weights=1x1x1 type=f16 accumulate=f16\n"},
+
+    {"--deconv g2ic4oc6iw5kw3sw2pw1",
+     "deconv src=2x4x5 weights=4x3x3 groups=2 stride=2 pad=1 bias=1\n"},
+    {"--deconv --reset --dir=FWD_D ic1oc2iw5ow10kw3sw2pw1 ic1oc2iw5ow12kw3sw2",
+     "deconv src=2x1x5 weights=1x2x3 stride=2 pad=1 pad_end=0\n"
+     "deconv src=2x1x5 weights=1x2x3 stride=2 output_pad=1\n"},
+    {"mb5ic3_ih12oh6_kh3sh2n\"first\"",
+     "pool src=5x3x12x12 mode=max kernel=3 stride=2 pad_end=1\n"},
+    {"--pool --alg=avg_np,avg_p --dt=s8:f32 --tag=axb ic3iw5kw3pw1",
+     "pool src=2x3x5 mode=mean kernel=3 pad=1 type=s8 dst_type=f32 layout=channels_last\n"
+     "pool src=2x3x5 mode=mean kernel=3 pad=1 count_pad=1 type=s8 dst_type=f32 "
+     "layout=channels_last\n"},
+    {"4x8:8x2_n\"mm*3\" 3x4x8: \\\n 1x8x2:3x4x2",
+     "matmul src=4x8 weights=8x2\nmatmul src=3x4x8 weights=1x8x2\n"},
+    {"--stag=ba --wtag=ab,ba --dt=f32:f16:f32 --bia_dt=f32 4x8:8x2",
+     "matmul src=8x4 weights=8x2 transpose=src bias=1 weights_type=f16\n"
+     "matmul src=8x4 weights=2x8 transpose=both bias=1 weights_type=f16\n"},
+    {"--bia-dt=f32 --bia_mask=4,0,7 --attr-post-ops=mul:f32:4 3x4x8:3x8x2",
+     "matmul src=3x4x8 weights=3x8x2 bias=1 post=mul:channel\n"
+     "matmul src=3x4x8 weights=3x8x2 post=add:scalar,mul:channel\n"
+     "matmul src=3x4x8 weights=3x8x2 post=add:full,mul:channel\n"},
 };
 
 START_TEST(texts_give_their_cases)
@@ -74,13 +104,29 @@ static const struct {
     {"--dt=f64 ic1oc1iw2kw1", "--dt=f64"},
     {"--dt=f32:bf16:f32 ic1oc1iw2kw1", "takes weights of f32"},
     {"--stag=aBx8b ic1oc1iw2kw1", "--stag=aBx8b"},
-    {"--attr-fpmath=tf32 ic1oc1iw2kw1", "--attr-fpmath=tf32"},
+    {"--attr-fpmath=any ic1oc1iw2kw1", "--attr-fpmath=any"},
+    {"--dt=bf16 --attr-acc-mode=relaxed 2x2:2x2", "sums are in"},
     {"--attr-post-ops=dw:k3s1p1 ic1oc1iw2kw1", "depthwise"},
     {"--attr-post-ops=add:s8 ic1oc1iw2kw1", "must be f32"},
     {"--attr-post-ops=sum:1:3 ic1oc1iw2kw1", "zero point"},
     {"--attr-post-ops=mul:f32:per_dim_0 ic1oc1iw2kw1", "not per_dim_0"},
     {"--attr-zero-points=wei:common:1 ic1oc1iw2kw1", "a zero point is"},
-    {"\n--deconv", "f:2: cannot express --deconv"},
+    {"\n--rnn\n\n--reset", "f:2: cannot express --rnn"},
+    {"--deconv g2ic2oc3iw2kw1", "do not divide"},
+    {"--deconv ic1oc1iw2kw1pw1", "pw1 leaves no output"},
+    {"--pool ic1oc1iw2kw1", "pool has no key for g or oc"},
+    {"--alg=linear ic1iw2kw1", "the algorithms of pool are: max, avg_np, avg_p"},
+    {"--matmul 2x3", "as in 4x8:8x2"},
+    {"--softmax 2x3:3x2", "one shape"},
+    {"2x3:4x2", "K = 3"},
+    {"2x3:1x3x2", "the same rank"},
+    {"2x3:3x4:2x5", "an output of 2x4, not 2x5"},
+    {"2x3:3x", "'' does not start with a size"},
+    {"2x3,4x5", "',4x5' follows its sizes"},
+    {"1x1x1x1x1x2x3:1x1x1x1x1x3x2", "more than 6 axes"},
+    {"--dtag=ba 2x3:3x4", "--dtag=ba"},
+    {"--bia-dt=f32 5x2x3:5x3x4", "--bia_mask=4"},
+    {"--attr-post-ops=add:f32:2 5x2x3:5x3x4", "not 2"},
     {"ic1oc1iw9ow2kw1", "negative pad"},
     {"g2ic3oc2iw2kw1", "3 input channels do not divide into groups=2"},
     {"ic1oc1iw2", "needs iw and kw"},
@@ -114,12 +160,26 @@ START_TEST(skipping_names_each_problem_and_keeps_the_rest)
     FILE *skipped = open_memstream(&report, &length);
     opc_test_cases cases = {0};
     const char *path = opc_test_text("f", "--dir=BWD_W,FWD_D\nic1iw2ow3\nic1oc1iw9ow2kw1\n");
-    ck_assert_ok(opc_import_benchdnn(path, skipped, opc_test_collect, &cases));
+    ck_assert_ok(opc_read_benchdnn_as(path, NULL, skipped, opc_test_collect, &cases));
     fclose(skipped);
     ck_assert_str_eq(cases.lines, ROW "\n");
     ck_assert(strstr(report, "f:2: skipped: cannot express ic1iw2ow3: --dir=BWD_W"));
     ck_assert(strstr(report, "f:3: skipped: cannot express ic1oc1iw9ow2kw1: its sizes"));
     free(report);
+}
+END_TEST
+
+START_TEST(a_stated_driver_holds_until_the_file_names_another)
+{
+    opc_test_cases cases = {0};
+    const char *path = opc_test_text("f", "ic1oc2iw2kw1 --conv ic1oc2iw2kw1");
+    ck_assert_ok(opc_read_benchdnn_as(path, "Deconv", NULL, opc_test_collect, &cases));
+    ck_assert_str_eq(cases.lines, "deconv src=2x1x2 weights=1x2x1 bias=1\n"
+                                  "conv src=2x1x2 weights=2x1x1 bias=1\n");
+    ck_assert_refused(opc_read_benchdnn_as(path, "resampling", NULL, opc_test_collect, &cases),
+                      "f:1: problem ic1oc2iw2kw1: resampling has no key");
+    ck_assert_refused(opc_read_benchdnn_as(path, "rnn", NULL, opc_test_collect, &cases),
+                      "is 'rnn', but must be conv, deconv");
 }
 END_TEST
 
@@ -130,4 +190,5 @@ OPC_TESTS(benchdnn)
     tcase_add_loop_test(tests, texts_give_their_cases, 0, OPC_COUNT(texts));
     tcase_add_loop_test(tests, faults_are_named, 0, OPC_COUNT(faults));
     tcase_add_test(tests, skipping_names_each_problem_and_keeps_the_rest);
+    tcase_add_test(tests, a_stated_driver_holds_until_the_file_names_another);
 }
