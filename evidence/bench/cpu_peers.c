@@ -1,17 +1,21 @@
 /*
  * Times the best SIMD tier beside oneDNN, the scalar code and memcpy, on the same threads.
  *
- *     cpu_peers [-v] [conv] [binary] [stream] [host] [fills]
+ *     cpu_peers [-v] [layers] [host] [TABLE]...
  *
- * With no section named it runs them all; -v adds each layer. A time is a median after a warm-up,
- * and counts only once the scalar code has confirmed a sample of the result.
+ * `layers` is ResNet-50's convolutions, which -v shows singly, and `host` is the work around a
+ * kernel. A table is a file of ops/, with rows of "PEER TARGET CASE": see `peers` below. A time is
+ * a median after a warm-up, and counts only once the scalar code has confirmed a sample of the
+ * result.
  */
 #include <error.h>
+#include <inttypes.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "datasets/lines.h"
 #include "datasets/source.h"
 #include "evidence/bench/onednn.h"
 #include "ref/core/fill.h"
@@ -98,9 +102,28 @@ static void release(subject *s)
 static void report(double ratio, double target, const char *peer, double ours, const char *unit,
                    const char *work)
 {
-    printf("%8.2f %-9s %6.2f%-7s %8.1f %-7s %s\n", ratio, peer, target,
+    printf("%8.2f %-9s %6.2f%-7s %8.2f %-7s %s\n", ratio, peer, target,
            ratio < target ? " missed" : "", ours, unit, work);
     fflush(stdout);
+}
+
+/* Our speed and the peer's, in the unit of the peer's row. */
+typedef struct {
+    double ours, theirs;
+} speeds;
+
+static double giga_operations(const opc_case *c)
+{
+    return 2e-9 * opc_case_work(c);
+}
+
+static speeds beside_onednn(subject *s)
+{
+    const opc_case *c = &s->result->c;
+    onednn_op *peer = onednn_new(c);
+    double ours = median_seconds(compute, s), theirs = median_seconds(onednn_run, peer);
+    onednn_free(peer);
+    return (speeds){giga_operations(c) / ours, giga_operations(c) / theirs};
 }
 
 typedef struct {
@@ -113,6 +136,8 @@ static opc_status time_layer(void *context, const opc_case *layer)
 {
     conv_row *row = context;
     opc_case c = *layer;
+    if (c.op != &opc_conv_op)
+        return OPC_OK;
     if (row->keys) {
         char line[OPC_MAX_LINE + 1];
         opc_text text = opc_text_over(line, sizeof line);
@@ -122,20 +147,17 @@ static opc_status time_layer(void *context, const opc_case *layer)
         OPC_TRY(opc_case_read(line, &c));
     }
     subject s = subject_of(&c, OPC_STRICT);
-    onednn_conv *peer = onednn_conv_new(&c);
-    double ours = median_seconds(compute, &s), theirs = median_seconds(onednn_conv_run, peer);
-    double operations = 2 * (double)opc_elements(&c.dst.shape) * (double)c.terms;
+    speeds rate = beside_onednn(&s);
     if (verbose)
-        report(theirs / ours, row->target, "oneDNN", operations / ours * 1e-9, "Gop/s", c.line);
-    row->ours += ours;
-    row->theirs += theirs;
-    row->operations += operations;
-    onednn_conv_free(peer);
+        report(rate.ours / rate.theirs, row->target, "onednn", rate.ours, "Gop/s", c.line);
+    row->ours += giga_operations(&c) / rate.ours;
+    row->theirs += giga_operations(&c) / rate.theirs;
+    row->operations += giga_operations(&c);
     release(&s);
     return OPC_OK;
 }
 
-static void conv_section(void)
+static void time_layers(void)
 {
     conv_row rows[] = {
         {.name = "ResNet-50's layers, f32, with intervals", .keys = "", .target = 0.2},
@@ -144,21 +166,16 @@ static void conv_section(void)
     };
     for (conv_row *row = rows; row < rows + OPC_COUNT(rows); row++) {
         MUST(opc_network_cases("resnet50", time_layer, row));
-        report(row->theirs / row->ours, row->target, "oneDNN", row->operations / row->ours * 1e-9,
-               "Gop/s", row->name);
+        report(row->theirs / row->ours, row->target, "onednn", row->operations / row->ours, "Gop/s",
+               row->name);
     }
 }
 
-static void binary_section(void)
+static speeds beside_scalar(subject *s)
 {
-    opc_case c;
-    MUST(opc_case_read("binary_conv src=1x64x14x14 weights=64x64x3x3 pad=1", &c));
-    subject s = subject_of(&c, OPC_STRICT);
-    double ours = median_seconds(compute, &s);
-    s.tier = NULL;
-    report(median_seconds(compute, &s) / ours, 50, "scalar", 2 * opc_case_work(&c) / ours * 1e-9,
-           "Gop/s", c.line);
-    release(&s);
+    double work = giga_operations(&s->result->c), ours = median_seconds(compute, s);
+    s->tier = NULL;
+    return (speeds){work / ours, work / median_seconds(compute, s)};
 }
 
 #define COPY_BYTES ((size_t)128 << 20)
@@ -177,42 +194,41 @@ static void copy(void *buffer)
  * Bytes read and written, with lo and hi where a result has them. The copy is timed beside each
  * line, since a shared machine's bandwidth drifts.
  */
-static void stream_section(void)
+static speeds beside_memcpy(subject *s)
 {
-    static const char *const lines[] = {
-        "eltwise src=16x256x56x56,16x256x56x56",
-        "eltwise src=16x256x56x56,1x256x1x1 mode=prod post=relu",
-        "eltwise src=32x256x56x56,32x256x56x56 type=s8",
-        "eltwise src=8x256x56x56,8x256x56x56 coeffs=0.3,0.7",
-        "broadcast src=256x1x56 dst=32x256x56x56",
-        "broadcast src=4194304x1 dst=4194304x4",
-        "convert src=16x256x56x56",
-        "convert src=16x256x56x56 dst_type=f16",
-        "convert src=16x256x56x56 dst_type=s8 post=scale:100",
-        "resample src=8x256x56x56 dst=8x256x112x112",
-        "resample src=4x256x56x56 dst=4x256x112x112 mode=linear",
-        "resample_bwd src=4x256x112x112 dst=4x256x56x56 mode=linear",
-    };
-    void *buffer = allocate(2 * COPY_BYTES);
-    for (int i = 0; i < OPC_COUNT(lines); i++) {
-        opc_case c;
-        MUST(opc_case_read(lines[i], &c));
-        subject s = subject_of(&c, OPC_STRICT);
-        double bytes = (double)opc_bytes(&c.dst) * (s.result->lo ? 3 : 1);
-        for (int input = 0; input < c.inputs; input++)
-            bytes += (double)opc_bytes(&c.input[input]);
-        double ours = bytes / median_seconds(compute, &s);
-        double peer = 2 * (double)COPY_BYTES / median_seconds(copy, buffer);
-        report(ours / peer, 0.5, "memcpy", ours * 1e-9, "GB/s", lines[i]);
-        release(&s);
-    }
-    free(buffer);
+    static void *buffer;
+    if (!buffer)
+        buffer = allocate(2 * COPY_BYTES);
+    const opc_case *c = &s->result->c;
+    double bytes = (double)opc_bytes(&c->dst) * (s->result->lo ? 3 : 1);
+    for (int input = 0; input < c->inputs; input++)
+        bytes += (double)opc_bytes(&c->input[input]);
+    double ours = 1e-9 * bytes / median_seconds(compute, s);
+    return (speeds){ours, 2e-9 * (double)COPY_BYTES / median_seconds(copy, buffer)};
 }
 
 static void fill(void *context)
 {
     subject *s = context;
     opc_fill_input(&s->result->c, 0, s->inputs.owned[0]);
+}
+
+static double fill_rate(subject *s)
+{
+    return 1e-9 * (double)opc_elements(&s->result->c.input[0].shape) / median_seconds(fill, s);
+}
+
+/* Filling the first input, beside filling as many f32 elements with fill=uniform. */
+static speeds beside_uniform(subject *s)
+{
+    char line[64];
+    snprintf(line, sizeof line, "convert src=%" PRId64, opc_elements(&s->result->c.input[0].shape));
+    opc_case c;
+    MUST(opc_case_read(line, &c));
+    subject uniform = subject_of(&c, OPC_STRICT);
+    speeds rate = {fill_rate(s), fill_rate(&uniform)};
+    release(&uniform);
+    return rate;
 }
 
 static void poison(void *context)
@@ -243,7 +259,7 @@ static void compare(void *context)
 }
 
 /* Bytes of the one tensor, on one thread. The output is each interval's upper end. */
-static void host_section(void)
+static void time_host(void)
 {
     static const char *const keys[] = {"f32", "f16", "bf16", "s8"};
     static const struct {
@@ -254,6 +270,7 @@ static void host_section(void)
                 {"pack", pack},
                 {"unpack", unpack},
                 {"compare", compare}};
+    int threads = omp_get_max_threads();
     omp_set_num_threads(1);
     for (int i = 0; i < OPC_COUNT(keys); i++) {
         char text[128];
@@ -271,52 +288,57 @@ static void host_section(void)
         }
         release(&s);
     }
+    omp_set_num_threads(threads);
 }
 
-static void fills_section(void)
+static const struct {
+    const char *name, *unit;
+    speeds (*time)(subject *s);
+} peers[] = {
+    {"onednn", "Gop/s", beside_onednn},
+    {"scalar", "Gop/s", beside_scalar},
+    {"memcpy", "GB/s", beside_memcpy},
+    {"uniform", "Gel/s", beside_uniform},
+    {.name = "copy"}, /* these two are gpu_peers.py's */
+    {.name = "torch"},
+};
+
+static opc_status time_row(void *context, char *line, int64_t number)
 {
-    static const char *const fills[] = {"exact", "wide", "special", "sparse", "ties", "binades"};
-    omp_set_num_threads(1);
-    for (int i = 0; i < 2 * OPC_COUNT(fills); i++) {
-        char text[64];
-        snprintf(text, sizeof text, "convert src=1000000 type=%s fill=%s", i % 2 ? "s8" : "f32",
-                 fills[i / 2]);
-        opc_case c;
-        MUST(opc_case_read(text, &c));
-        subject s = subject_of(&c, OPC_STRICT);
-        double rate = (double)opc_bytes(&c.input[0]) / median_seconds(fill, &s) * 1e-9;
-        report(rate, 1, "1 GB/s", rate, "GB/s", c.line);
-        release(&s);
-    }
+    (void)context, (void)number;
+    const char *name = strsep(&line, " ");
+    int i = 0;
+    while (i < OPC_COUNT(peers) && strcmp(peers[i].name, name) != 0)
+        i++;
+    if (i == OPC_COUNT(peers) || !line)
+        return opc_fail("a row is a peer, a target and a case, such as: memcpy 0.5 convert src=9");
+    double target = strtod(line, &line);
+    opc_case c;
+    OPC_TRY(opc_case_read(line, &c));
+    if (!peers[i].time)
+        return OPC_OK;
+    subject s = subject_of(&c, OPC_STRICT);
+    speeds rate = peers[i].time(&s);
+    report(rate.ours / rate.theirs, target, name, rate.ours, peers[i].unit, c.line);
+    release(&s);
+    return OPC_OK;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } sections[] = {{"conv", conv_section},
-                    {"binary", binary_section},
-                    {"stream", stream_section},
-                    {"host", host_section},
-                    {"fills", fills_section}};
-    unsigned chosen = 0;
-    for (int i = 1; i < argc; i++) {
-        int j = 0;
-        while (j < OPC_COUNT(sections) && strcmp(argv[i], sections[j].name) != 0)
-            j++;
-        if (j < OPC_COUNT(sections))
-            chosen |= 1u << j;
-        else if (!strcmp(argv[i], "-v"))
-            verbose = true;
-        else
-            error(2, 0, "'%s' is not -v, conv, binary, stream, host or fills", argv[i]);
-    }
+    if (argc < 2)
+        error(2, 0, "usage: cpu_peers [-v] [layers] [host] [TABLE]...");
     printf("%s on %d threads, oneDNN %s\n%8s %-9s %6s %15s %-7s %s\n",
            opc_best_tier() ? opc_best_tier()->name : "scalar", omp_get_max_threads(),
            onednn_version(), "ratio", "to", "target", "ours", "", "work");
-    for (int j = 0; j < OPC_COUNT(sections); j++)
-        if (!chosen || chosen >> j & 1)
-            sections[j].run();
+    for (int i = 1; i < argc; i++)
+        if (!strcmp(argv[i], "-v"))
+            verbose = true;
+        else if (!strcmp(argv[i], "layers"))
+            time_layers();
+        else if (!strcmp(argv[i], "host"))
+            time_host();
+        else
+            MUST(opc_read_lines(argv[i], time_row, NULL));
     return EXIT_SUCCESS;
 }
