@@ -1,16 +1,23 @@
 #include "conformance/worker/driver.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
+#include <ftw.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "conformance/report/escape.h"
 #include "conformance/worker/channel.h"
+
+/* Each rebuild of a driver leaves a cache behind. It is deleted once it has lain unused so long. */
+#define UNUSED_SECONDS (7 * 24 * 3600)
 
 static const struct {
     const char *platform, *variable;
@@ -80,14 +87,37 @@ opc_status opc_driver_file(const char *library, const char **file)
 /* Inside the folder that the variable names, or else among the user's caches. */
 static bool find_cache(const char *variable, const char *key, char folder[PATH_MAX])
 {
-    const char *const parents[][2] = {
-        {variable, ""}, {"XDG_CACHE_HOME", "/opcert"}, {"HOME", "/.cache/opcert"}};
+    const char *const parents[][2] = {{variable, ""}, {"XDG_CACHE_HOME", ""}, {"HOME", "/.cache"}};
     for (int i = 0; i < OPC_COUNT(parents); i++) {
         const char *parent = getenv(parents[i][0]);
         if (parent && *parent)
-            return snprintf(folder, PATH_MAX, "%s%s/%s", parent, parents[i][1], key) < PATH_MAX;
+            return snprintf(folder, PATH_MAX, "%s%s/opcert/%s", parent, parents[i][1], key) <
+                   PATH_MAX;
     }
     return snprintf(folder, PATH_MAX, "%s/opcert-%ju/%s", P_tmpdir, (uintmax_t)getuid(), key) > 0;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_unused_beside(const char *folder)
+{
+    char path[PATH_MAX + NAME_MAX + 8];
+    snprintf(path, sizeof path, "%s/..", folder);
+    DIR *parent = opendir(path);
+    for (const struct dirent *entry; parent && (entry = readdir(parent));) {
+        struct stat info;
+        snprintf(path, sizeof path, "%s/../%s", folder, entry->d_name);
+        if (strspn(entry->d_name, "0123456789abcdef") == OPC_DRIVER_KEY_LENGTH &&
+            !entry->d_name[OPC_DRIVER_KEY_LENGTH] && !lstat(path, &info) &&
+            difftime(time(NULL), info.st_mtime) > UNUSED_SECONDS)
+            nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    }
+    if (parent)
+        closedir(parent);
 }
 
 void opc_key_caches(const char *key)
@@ -103,7 +133,9 @@ void opc_key_caches(const char *key)
             *slash = '\0';
             mkdir(folder[i], 0700);
         }
-        mkdir(folder[i], 0700);
+        if (!mkdir(folder[i], 0700))
+            remove_unused_beside(folder[i]);
+        utime(folder[i], NULL);
     }
 }
 

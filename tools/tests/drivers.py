@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import unittest
 from pathlib import Path
@@ -29,7 +30,11 @@ class Drivers(ProgramTest):
 
     def test_an_installed_driver_that_does_not_load_is_broken(self):
         shutil.copy(POCL, self.dir)
-        for library, why in ("libgone.so", "No such file"), ("libm.so.6", "no OpenCL driver"), ("", "names no"):
+        for library, why in (
+            ("libgone.so", "No such file"),
+            ("libm.so.6", "no OpenCL driver"),
+            ("", "names no"),
+        ):
             (self.dir / "other.icd").write_text(library + "\n")
             env = {"OCL_ICD_VENDORS": str(self.dir)}
             self.opcert("run", CASE, "--variant", "direct", "--out", why, env=env, status=1)
@@ -54,7 +59,16 @@ class Drivers(ProgramTest):
         first = cache()
         self.assertEqual(cache(), first)
         shutil.copy2(LAYER, self.dir / "driver.so")  # with the same size and date
-        self.assertNotEqual(cache(), first)
+        second = cache()
+        self.assertNotEqual(second, first)
+
+        theirs = first.parent / "notes"
+        theirs.touch()
+        for path in first, theirs:
+            os.utime(path, (0, 0))
+        shutil.copy2(LAYER, self.dir / "driver.so")
+        cache()
+        self.assertEqual([path.exists() for path in (first, second, theirs)], [False, True, True])
 
     def test_variants_add_up_and_checks_can_be_excluded_by_name(self):
         both = ["run", CASE, "--icd", POCL, "--variant", "direct", "--variant", "VECTOR"]
