@@ -43,6 +43,24 @@ static void to_cube(opc_draft *d)
     opc_draft_resize(d, &(opc_shape){(int)opc_draw(d, 3, 5), {3, 3, 3, 3, 3}});
 }
 
+static bool transposes_matrix(const opc_case *c)
+{
+    const opc_shape *dst = &c->dst.shape;
+    int last = dst->rank - 1;
+    return last && opc_permuted_axis(c, last - 1) == last && dst->dim[last] > 16 &&
+           dst->dim[last - 1] > 16;
+}
+
+static void to_matrix(opc_draft *d)
+{
+    opc_shape dst = {3, {opc_draw(d, 1, 2)}};
+    for (int axis = 1; axis < 3; axis++)
+        dst.dim[axis] = opc_draw(d, 17, 50);
+    opc_draft_resize(d, &dst);
+    *(opc_permute_params *)d->c.params =
+        (opc_permute_params){{3, {dst.dim[0], dst.dim[2], dst.dim[1]}}, {3, {0, 2, 1}}};
+}
+
 static void list_huge(opc_draft *d)
 {
     opc_emit(d, "src=27001x3x27001 order=1,0,2 type=u8");
@@ -53,6 +71,8 @@ static const opc_edge_class classes[] = {
      .steer = to_whole_rows},
     {"cycle", "An order that differs from its inverse", OPC_SMOKE, is_not_its_own_inverse,
      .steer = to_cube},
+    {"matrix", "The last two axes swap, and each spans several tiles", OPC_SMOKE, transposes_matrix,
+     .steer = to_matrix},
     OPC_HUGE_CLASS(list_huge),
     {0},
 };
