@@ -109,14 +109,16 @@ static void bound_mean(const opc_job *job, opc_pool_bound *bound)
     const opc_tensor *src = &job->c->input[0];
     opc_format format = opc_sum_format(job->c, &job->model);
     double terms = (double)most_terms(job), scaling = 2 * opc_ulps(OPC_DIV, &job->model) + 3;
+    bound->scaling = opc_gamma_of(scaling, format.unit);
     bound->mean = opc_sum_bound_of(&format, terms + scaling, 0);
+    bound->mean.gamma = opc_gamma_of(terms, format.unit) * (1 + bound->scaling);
     if (terms * terms * format.unit <= SHORT_WINDOW * SHORT_WINDOW * 0x1p-24)
         return;
     opc_grid grid = opc_grid_of(src, job->input[0]);
     bound->exact_sum = opc_format_holds(&format, grid.quantum, terms * grid.largest);
     if (!bound->exact_sum)
         return;
-    bound->mean.gamma = opc_gamma_of(scaling, format.unit);
+    bound->mean.gamma = 0;
     bound->mean.underflow = format.underflow + scaling * opc_underflow(&job->model);
 }
 

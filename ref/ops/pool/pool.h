@@ -20,9 +20,12 @@ static inline const opc_pool_params *opc_pool_of(const opc_case *c)
 
 /* The job's state. */
 typedef struct {
-    /* Of a mean: gamma is relative to the mean of the magnitudes, or with `exact_sum` to the mean.
+    /*
+     * Of a mean. Its additions lose gamma times the largest partial sum. Scaling loses `scaling`
+     * times the sum of the magnitudes, or with `exact_sum` times the sum itself.
      */
     opc_sum_bound mean;
+    double scaling;
     bool exact_sum;
     bool flushes; /* of a maximum: src has subnormals, which the device may take for zeros */
 } opc_pool_bound;

@@ -18,11 +18,13 @@ static opc_element mean(const opc_job *job, const int64_t *at)
         total += isfinite(x) ? fabs(x) : 0;
         lost += fabs(x) < opc_storage_flush(job, c->type) ? fabs(x) : 0;
     }
+    /* In no order does a partial sum pass that of all the terms of one sign. */
+    double net = fmin(fabs(sum), total), partial = (total + net) / 2;
+    double error = partial * bound->mean.gamma + (bound->exact_sum ? net : total) * bound->scaling;
     /* The sum may overflow, although the mean would not. */
-    if (!(total + total * bound->mean.gamma < bound->mean.max))
+    if (!(total + error < bound->mean.max))
         return (opc_element){sum / count, OPC_OPEN};
-    double size = (bound->exact_sum ? fabs(sum) : total) / count;
-    double error = size * bound->mean.gamma + bound->mean.underflow + lost / count;
+    error = error / count + bound->mean.underflow + lost / count;
     return (opc_element){sum / count, {sum / count - error, sum / count + error}};
 }
 

@@ -44,9 +44,11 @@ INLINE void add_doubles(double *to, vd x)
 INLINE vrange mean_range(const opc_pool_bound *bound, vd sum, vd total, vd count)
 {
     const opc_sum_bound *b = &bound->mean;
-    vd error = (bound->exact_sum ? absolute(sum) : total) / count * b->gamma + b->underflow;
-    return open_where(~lt(total + total * b->gamma, doubles(b->max)),
-                      (vrange){sum / count - error, sum / count + error});
+    vd net = lower(total, absolute(sum)), partial = (total + net) / 2;
+    vd error = partial * b->gamma + (bound->exact_sum ? net : total) * bound->scaling;
+    vmask overflows = ~lt(total + error, doubles(b->max));
+    error = error / count + b->underflow;
+    return open_where(overflows, (vrange){sum / count - error, sum / count + error});
 }
 
 static void mean_span(const void *context, opc_span span, opc_epilogue *epilogue)

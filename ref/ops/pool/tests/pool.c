@@ -52,6 +52,19 @@ START_TEST(a_long_window_of_whole_numbers_shows_one_more)
 }
 END_TEST
 
+START_TEST(a_mean_of_1024_terms_shows_an_error_of_a_thousandth)
+{
+    solved s;
+    solve(&s, NULL, "pool src=1x8x32x32 mode=mean kernel=32 seed=%d", _i);
+    int largest = 0;
+    for (int i = 1; i < 8; i++)
+        largest = fabs(expected_at(&s, i)) > fabs(expected_at(&s, largest)) ? i : largest;
+    ck_assert(
+        !opc_accepts(s.result, largest, opc_encode(OPC_F32, expected_at(&s, largest) * 1.001)));
+    solved_release(&s);
+}
+END_TEST
+
 static bool has_empty_window(int size, int kernel, int stride, int dilation, int pad, int pad_end)
 {
     for (int start = -pad; start + (kernel - 1) * dilation < size + pad_end; start += stride) {
@@ -100,6 +113,7 @@ OPC_TESTS(pool)
     tcase_add_loop_test(tests, padding_and_nans_count_as_the_keys_say, 0, OPC_COUNT(windows));
     tcase_add_test(tests, a_window_of_nothing_but_nan_is_open);
     tcase_add_test(tests, a_long_window_of_whole_numbers_shows_one_more);
+    tcase_add_loop_test(tests, a_mean_of_1024_terms_shows_an_error_of_a_thousandth, 0, 8);
     tcase_add_test(tests, exactly_the_cases_with_a_window_in_the_padding_are_refused);
     tcase_add_test(tests, bad_windows_are_refused);
 }
