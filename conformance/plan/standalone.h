@@ -10,7 +10,7 @@
  *     //> expect: 10 20 30 40
  *     kernel void k(global int *dst, global const int *src, int scale) ...
  *
- * docs/corpus.md has the whole grammar. The check's case is a copy of as many elements as the
+ * docs/reproducers.md has the whole grammar. The check's case is a copy of as many elements as the
  * output has, and `expect:` stands in for its source. So the output is judged like any other.
  */
 #ifndef OPC_STANDALONE_H
@@ -20,10 +20,10 @@
 
 #include "conformance/plan/kernel.h"
 
-/* Only a standalone kernel with this very text has this case. */
+/* Its seed comes from the text, so that each standalone kernel has a case of its own. */
 opc_status opc_standalone_case(const char *text, opc_case *c);
 
-/* As opc_kernel_plan(), for the text's own case. */
+/* As opc_kernel_plan(). It skips a case whose output is not that of the text's own case. */
 opc_status opc_standalone_plan(const char *text, const opc_case *c, opc_build build,
                                const opc_plan_options *options, opc_plan *plan);
 
@@ -33,6 +33,15 @@ const char *opc_standalone_program(const char *text);
 /* Writes a plan of one program. `answer` is what its packed output must hold in the end. */
 opc_status opc_write_standalone(FILE *out, const opc_plan *plan, const opc_inputs *inputs,
                                 const opc_result *result, const void *answer);
+
+/* The corpus: the standalone kernels of ocl/corpus/, with lines such as "corpus long_loop". */
+extern const opc_variant opc_corpus_variant;
+
+/* The text that such a line names, or NULL. */
+const char *opc_corpus_text(const opc_files *files, const char *line);
+
+/* Gives the line and case of the next kernel, or false after the last. `place` starts at 0. */
+bool opc_corpus_next(int *place, char line[OPC_MAX_KERNEL_LINE + 1], opc_case *c);
 
 /* How the text spells each opc_argument_kind. */
 extern const char *const opc_argument_words[OPC_ARG_VALUE + 1];

@@ -49,7 +49,9 @@ static void put_setting(FILE *out, const opc_reduction *r)
 static void put_standalone(FILE *out, const opc_reduction *r)
 {
     const char *text = r->least.standalone, *program = opc_standalone_program(text);
-    fputs("kernel.cl, which opcert's evaluator finds free of undefined behaviour:\n", out);
+    fprintf(out, "kernel.cl%s:\n",
+            opc_is_generated(r) ? ", which opcert's evaluator finds free of undefined behaviour"
+                                : "");
     put_code(out, program);
     fprintf(out, "Its data, launch and right output%s. `_` is poison, and `1*4` is four ones:\n",
             r->exact ? "" : ", which a device may round in another way");
@@ -58,7 +60,7 @@ static void put_standalone(FILE *out, const opc_reduction *r)
     free(header);
 }
 
-opc_status opc_write_bug_report(const opc_reduction *r, const char *dir)
+opc_status opc_write_bug_report(const opc_reduction *r)
 {
     static const char *const titles[OPC_OUTCOMES] = {[OPC_FAIL] = "gives wrong output",
                                                      [OPC_CRASH] = "crashes the driver",
@@ -66,7 +68,7 @@ opc_status opc_write_bug_report(const opc_reduction *r, const char *dir)
                                                      [OPC_ERROR] = "is refused",
                                                      [OPC_FLAKY] = "sometimes gives wrong output"};
     opc_staged file;
-    OPC_TRY(opc_staged_open(&file, dir, "bug.md"));
+    OPC_TRY(opc_staged_open(&file, r->dir.text, "bug.md"));
     FILE *out = file.out;
     fprintf(out, "# A valid OpenCL kernel %s\n\n", titles[r->failure->status]);
     put_setting(out, r);

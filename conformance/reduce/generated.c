@@ -4,6 +4,9 @@
 #include "conformance/reduce/reduction.h"
 #include "conformance/reduce/statements.h"
 
+/* A try counts as a hang after this many times as long as a check takes, and at least 2 seconds. */
+#define PATIENCE 5
+
 /* Cuts up to `count` words out of a line, from its word number `first`. Returns how many. */
 static int cut_words(char *line, int first, int count)
 {
@@ -18,7 +21,7 @@ static int cut_words(char *line, int first, int count)
 }
 
 /* Few choices matter, so it drops several at a time: twice as many after each success. */
-bool opc_drop_choices(opc_reduction *r)
+static bool drop_choices(opc_reduction *r)
 {
     for (int first = 1, count = 4;;) {
         opc_failing candidate = r->least;
@@ -31,4 +34,71 @@ bool opc_drop_choices(opc_reduction *r)
         first += choice != OPC_TAKE && cut == 1;
         count = choice == OPC_TAKE ? 2 * cut : (cut + 1) / 2;
     }
+}
+
+/* Edits make endless loops of a miscompiled kernel, and each would cost the user's time-out. */
+static void shorten_time_out(opc_reduction *r)
+{
+    opc_failing plainest = {r->least.c, .kernel = "generated"};
+    double start = opc_now();
+    if (opc_reduction_run(r, r->failure->status == OPC_TIMEOUT ? &plainest : &r->least,
+                          r->failure->target, NULL) == OPC_OK)
+        r->setup.timeout = fmin(r->setup.timeout, fmax(2, PATIENCE * (opc_now() - start)));
+}
+
+/* Tries share a worker, which an earlier one may have damaged, and their time-out is short. */
+static void confirm(opc_reduction *r, const opc_failing *original)
+{
+    opc_failing least = r->least;
+    r->deadline = INFINITY;
+    r->setup.timeout = fmin(r->failure->setup->timeout, 3 * r->setup.timeout);
+    opc_runner_stop(&r->runner);
+    if (opc_reduction_try(r, &least) == OPC_TAKE)
+        return;
+    opc_reduction_note(r, "The reduced kernel did not fail in a new process, so it was not kept.");
+    r->least.standalone = NULL;
+    least = r->least;
+    if (opc_reduction_try(r, &least) != OPC_TAKE)
+        r->least = *original;
+}
+
+/* Each step may use the time up to its share of `seconds`, with what earlier steps have left. */
+bool opc_reduce_generated(opc_reduction *r, double seconds)
+{
+    const opc_failing original = r->least;
+    double start = opc_now();
+    shorten_time_out(r);
+    r->deadline = start + 0.3 * seconds;
+    bool finished = drop_choices(r);
+    r->deadline = start + 0.4 * seconds;
+    opc_shrink_case(r); /* the statements matter more, and make up for a large case */
+    r->deadline = start + seconds;
+    confirm(r, &original);
+    return finished;
+}
+
+bool opc_reduce_plain_kernel(opc_reduction *r, double seconds)
+{
+    opc_failure plain = *r->failure;
+    const opc_variant *generated = opc_variant_find(plain.c.op, "generated");
+    /* With --kernel-dir, the fault that matters may be in the user's own text. */
+    if (seconds <= 0 || !opc_is_fixed(r) || plain.status == OPC_FLAKY || r->setup.kernel_dir ||
+        !generated || !generated->takes(&r->least.c))
+        return false;
+    plain.c = r->least.c;
+    plain.seconds = seconds;
+    plain.target.variant = generated;
+    plain.target.kernel = generated->name;
+    json_t *summary;
+    if (opc_reduction_run(r, &(opc_failing){plain.c, .kernel = "generated"}, plain.target, NULL) !=
+            OPC_OK ||
+        !opc_fails_alike(r))
+        return false;
+    plain.reason = r->runner.check.reason;
+    if (opc_reduce(&plain, r->dir.text, &summary) != OPC_OK)
+        return false;
+    json_decref(summary);
+    opc_reduction_note(r, "The plainest generated kernel fails the same way, so the reproducer is "
+                          "made from it. That of this variant is in fixed/.");
+    return true;
 }

@@ -15,7 +15,7 @@ typedef struct {
     double seconds; /* shrinking stops after so long */
 } opc_failure;
 
-/* Fills a folder that exists. `summary` is what it wrote to reduction.json, for json_decref(). */
+/* Makes and fills a folder. `summary` is what it wrote to reduction.json, for json_decref(). */
 opc_status opc_reduce(const opc_failure *failure, const char *dir, json_t **summary);
 
 /* Reduces the first failure of each of a run's findings into failures/NAME, within `seconds` in

@@ -4,6 +4,7 @@
 
 #include "conformance/reduce/reduce.h"
 #include "conformance/report/evidence.h"
+#include "conformance/report/folder.h"
 #include "ref/search/shrink.h"
 
 /* What fails. Each step of a reduction makes one member smaller. */
@@ -19,6 +20,7 @@ typedef struct {
     opc_failure_kind kind; /* which every step keeps */
     opc_setup setup;
     opc_runner runner;
+    opc_path dir;    /* that its reproducer goes into */
     double deadline; /* of the present step */
     int tries;
 
@@ -42,11 +44,32 @@ opc_choice opc_reduction_try(opc_reduction *r, const opc_failing *candidate);
 
 void opc_reduction_note(opc_reduction *r, const char *format, ...) OPC_PRINTF(2, 3);
 
-/* generated.c: both return false if the time ran out. */
-bool opc_drop_choices(opc_reduction *r);
-bool opc_drop_statements(opc_reduction *r);
+static inline bool opc_is_generated(const opc_reduction *r)
+{
+    return !strcmp(opc_target_variant(&r->failure->target), "generated");
+}
+
+/* Whether the kernel is one of an op's own variants. */
+static inline bool opc_is_fixed(const opc_reduction *r)
+{
+    return r->failure->target.variant && !r->least.standalone && !opc_is_generated(r);
+}
+
+/* Both return false if the time ran out. The second drops choices, and then statements. */
+bool opc_shrink_case(opc_reduction *r);
+bool opc_reduce_generated(opc_reduction *r, double seconds);
+
+/*
+ * A fixed kernel has hundreds of lines. If the plainest generated kernel fails on its least case in
+ * the same way, this fills the folder with that kernel's reproducer, and returns true.
+ */
+bool opc_reduce_plain_kernel(opc_reduction *r, double seconds);
+
+/* compare.c. The second tries other devices, builds and variants until the deadline. */
+opc_status opc_try_unoptimised(opc_reduction *r);
+opc_status opc_find_what_matters(opc_reduction *r);
 
 /* bug_report.c: writes bug.md beside the reproducer. */
-opc_status opc_write_bug_report(const opc_reduction *r, const char *dir);
+opc_status opc_write_bug_report(const opc_reduction *r);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "conformance/run/targets.h"
 #include "tools/cli/command.h"
@@ -67,7 +66,6 @@ static int reduce_check(arguments *a, const opc_runner *runner)
                    check->device, check->variant, check->build, check->reason);
     fflush(stdout);
     json_t *summary;
-    mkdir(a->out, 0777);
     if (opc_reduce(f, a->out, &summary) != OPC_OK)
         return opc_refuse();
     printf("Reduced to: %s\n", opc_member(summary, "case"));

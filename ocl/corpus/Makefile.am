@@ -1,0 +1,18 @@
+libsuite_a_SOURCES += conformance/plan/standalone_corpus.c
+EMBEDDED_FILES += \
+	ocl/corpus/block_read4.cl \
+	ocl/corpus/half_round_trip.cl \
+	ocl/corpus/long_loop.cl \
+	ocl/corpus/mad_sat_long.cl \
+	ocl/corpus/nested_do_unroll.cl \
+	ocl/corpus/one_sub_group_reduces.cl \
+	ocl/corpus/short_middle_sub_group.cl \
+	ocl/corpus/struct_by_value.cl \
+	ocl/corpus/sub_group_id_in_helper.cl \
+	ocl/corpus/sub_group_id_unoptimised.cl \
+	ocl/corpus/sub_group_size_of_one.cl \
+	ocl/corpus/tanh_of_infinity.cl \
+	ocl/corpus/unaligned_vstore_half8.cl \
+	ocl/corpus/vector_sin_beside_large.cl \
+	ocl/corpus/vload4_ints.cl \
+	ocl/corpus/zeroed_struct.cl
