@@ -4,8 +4,13 @@ EMBEDDED_FILES += \
 	ocl/corpus/half_round_trip.cl \
 	ocl/corpus/long_loop.cl \
 	ocl/corpus/mad_sat_long.cl \
+	ocl/corpus/mad_sat_negative_int.cl \
+	ocl/corpus/mad_sat_negative_long.cl \
+	ocl/corpus/minus_zero_plus_zero.cl \
 	ocl/corpus/nested_do_unroll.cl \
 	ocl/corpus/one_sub_group_reduces.cl \
+	ocl/corpus/saturated_nan.cl \
+	ocl/corpus/saturated_nan_unsigned.cl \
 	ocl/corpus/short_middle_sub_group.cl \
 	ocl/corpus/struct_by_value.cl \
 	ocl/corpus/sub_group_id_in_helper.cl \
