@@ -41,3 +41,4 @@ ocl/embedded.c: ocl/planner/embed.awk $(EMBEDDED_FILES) Makefile
 	(cd $(srcdir) && $(AWK) -f ocl/planner/embed.awk $(EMBEDDED_FILES)) >$@.tmp && mv $@.tmp $@
 
 include ocl/tests/Makefile.am
+include ocl/generator/Makefile.am

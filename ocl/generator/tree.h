@@ -86,11 +86,25 @@ typedef enum {
 
 #define OPC_DEFAULT_CASE INT64_MIN
 
+/* What a lowering knows of a node. Only rewrites ask. */
+typedef enum {
+    OPC_ROLE_NONE,
+    OPC_ROLE_VALUE,    /* declares an int or a float that the result depends on */
+    OPC_ROLE_WHOLE,    /* the same, and it is a whole number below 2^21 in magnitude */
+    OPC_ROLE_POSITION, /* the same, and it is an index */
+    OPC_ROLE_INDEX,   /* a product or quotient of indices. A quotient's operands are not negative */
+    OPC_ROLE_LOAD,    /* reads an element of an input */
+    OPC_ROLE_COUNTED, /* for (int k = first; k < limit; k += step), with turns in any order */
+    OPC_ROLE_ORDERED, /* the same, but the order matters */
+} opc_node_role;
+
 typedef struct {
     uint8_t kind;      /* an opc_node_kind */
     uint8_t operation; /* an opc_operation */
     bool exact;        /* the kernel is right only if this operation does not round */
     opc_ctype type;
+    uint8_t role;        /* an opc_node_role, for rewrites */
+    bool together;       /* for rewrites: a whole work-group reaches this statement at once */
     opc_ref child, next; /* its first child, and its next sibling */
     int64_t value;
 } opc_node;
@@ -146,7 +160,8 @@ typedef struct {
 
     char options[96]; /* for the compiler */
     bool out_of_order;
-    int transfer; /* how the buffers reach the device: 0 copied, 1 mapped, 2 in host memory */
+    int transfer;       /* how the buffers reach the device: 0 copied, 1 mapped, 2 in host memory */
+    int input_multiple; /* unless it is 0, zeros pad each input to a multiple of so many elements */
 
     opc_extra_buffer extra[OPC_MAX_EXTRA_BUFFERS];
     opc_argument argument[3 * OPC_MAX_ARGUMENTS];
@@ -173,6 +188,18 @@ opc_ref opc_child(const opc_tree *tree, opc_ref parent, int n);
 
 #define OPC_EACH_CHILD(tree, parent, name) \
     for (opc_ref name = (tree)->node[parent].child; (name); (name) = (tree)->node[name].next)
+
+/* Puts a copy of one node in the place of another, among that one's siblings. */
+void opc_tree_replace(opc_tree *tree, opc_ref place, opc_ref with);
+
+/* A copy that shares nothing. Unless `with` is 0, it stands wherever `variable` stood. */
+opc_ref opc_tree_copy(opc_tree *tree, opc_ref node, int variable, opc_ref with);
+
+/* Whether a node or one below it is of this kind and, unless `value` is -1, has this value. */
+bool opc_tree_holds(const opc_tree *tree, opc_ref node, opc_node_kind kind, int64_t value);
+
+/* The variable that an assignment to this place changes, or -1 if a pointer leads there. */
+int opc_assigned_variable(const opc_tree *tree, opc_ref place);
 
 bool opc_same_expression(const opc_tree *tree, opc_ref a, opc_ref b);
 
