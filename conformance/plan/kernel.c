@@ -45,11 +45,15 @@ opc_status opc_kernel_read(const char *line, const opc_case *c, opc_build build,
     const char *name = strtok_r(words, BLANKS, &rest);
     if (!kernel->variant)
         return opc_fail("kernel line: %s has no variant '%s'", c->op->name, name ? name : "");
+    opc_text text = opc_text_over(kernel->line, sizeof kernel->line);
+    if (kernel->variant->read_line)
+        return kernel->variant->read_line(line, c, &text) == OPC_OK
+                   ? OPC_OK
+                   : opc_fail("kernel line: %s", opc_error());
     for (char *word; (word = strtok_r(NULL, BLANKS, &rest));)
         if (read_parameter(kernel, word) != OPC_OK)
             return opc_fail("kernel line: %s", opc_error());
 
-    opc_text text = opc_text_over(kernel->line, sizeof kernel->line);
     opc_text_add(&text, "%s", kernel->variant->name);
     int *value = kernel->parameter;
     for (const opc_parameter *row = kernel->variant->parameters; row && row->name; row++, value++) {

@@ -11,7 +11,7 @@
 
 #define OPC_MAX_KERNEL_LINE 1023
 
-typedef struct {
+typedef struct opc_kernel {
     const opc_variant *variant;
     opc_build build;
     int parameter[OPC_MAX_PARAMETERS];  /* in the order of the variant's table */
@@ -26,7 +26,7 @@ opc_status opc_kernel_read(const char *line, const opc_case *c, opc_build build,
                            opc_kernel *kernel);
 
 /* What a plan depends on, besides its case and kernel. */
-typedef struct {
+typedef struct opc_plan_options {
     const opc_limits *limits;
     const opc_files *files;
     const char *build_options; /* added to every program's; may be NULL */

@@ -5,6 +5,8 @@
 const char *const opc_build_names[OPC_BUILDS] = {"generic", "specialised",
                                                  "specialised-opt-disable", "binary", "spirv"};
 
+const opc_variant *const opc_shared_variants[] = {NULL};
+
 const opc_tile opc_no_tiles[] = {{0}};
 
 bool opc_build_find(const char *name, opc_build *build)
@@ -59,6 +61,9 @@ const opc_variant *const *opc_variants_of(const opc_op *op)
 const opc_variant *opc_variant_find(const opc_op *op, const char *name)
 {
     for (const opc_variant *const *variant = opc_variants_of(op); *variant; variant++)
+        if (!strcasecmp((*variant)->name, name))
+            return *variant;
+    for (const opc_variant *const *variant = opc_shared_variants; *variant; variant++)
         if (!strcasecmp((*variant)->name, name))
             return *variant;
     return NULL;

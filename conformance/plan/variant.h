@@ -57,6 +57,8 @@ typedef struct {
 } opc_parameter;
 
 typedef struct opc_planner opc_planner;
+struct opc_kernel;
+struct opc_plan_options;
 
 typedef struct {
     const char *name;
@@ -67,12 +69,25 @@ typedef struct {
     void (*plan)(opc_planner *planner); /* for a case that it takes */
     unsigned needs;                     /* capabilities: only devices that have them offer it */
     const opc_parameter *parameters;    /* NULL, or ended by a row of zeros */
+
+    /*
+     * A variant that all ops share has these in place of `plan` and `parameters`. It runs only
+     * where a kernel's line asks for it. `provide` finishes a plan that has been begun.
+     */
+    opc_status (*read_line)(const char *line, const opc_case *c, opc_text *canonical);
+    opc_status (*provide)(const struct opc_kernel *kernel, const opc_case *c,
+                          const struct opc_plan_options *options, opc_plan *plan);
+    /* Optional. Writes the line without what needs more than these capabilities. */
+    void (*fit_line)(const char *line, const opc_case *c, unsigned capabilities, opc_text *fitted);
 } opc_variant;
+
+/* The variants that all ops share, ended by NULL. */
+extern const opc_variant *const opc_shared_variants[];
 
 /* An op's variants, `direct` first, ended by NULL. */
 const opc_variant *const *opc_variants_of(const opc_op *op);
 
-/* In any letter case; NULL if the op has none of that name. */
+/* In any letter case; NULL if the op has none of that name, of its own or shared. */
 const opc_variant *opc_variant_find(const opc_op *op, const char *name);
 
 /* For the ops' tables. */

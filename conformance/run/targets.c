@@ -40,6 +40,34 @@ static bool is_built(const opc_fleet_options *options, const opc_variant *varian
                                     (build == OPC_SPECIALISED || sample->builds >> build & 1));
 }
 
+static unsigned capabilities_of(const opc_device *device)
+{
+    unsigned capabilities = OPC_HAS_EVERYTHING;
+    size_t i;
+    const json_t *words;
+    json_array_foreach (json_object_get(device->description, "lacks"), i, words)
+        for (unsigned bit = 1; bit & OPC_HAS_EVERYTHING; bit <<= 1)
+            if (!strcmp(json_string_value(words), opc_lacking(&(opc_limits){0}, bit)))
+                capabilities &= ~bit;
+    return capabilities;
+}
+
+/* A line that the user gives stays as it is, so a device that cannot run it records a skip. */
+static void add_shared(opc_targets *targets, const opc_fleet_options *options, const opc_case *c,
+                       opc_target target)
+{
+    if ((options->variant && !is_listed(options->variant, target.variant->name)) ||
+        !opc_device_runs(target.device, target.variant, c))
+        return;
+    if (!options->kernel && target.variant->fit_line) {
+        opc_text text = opc_text_over(targets->fitted, sizeof targets->fitted);
+        target.variant->fit_line(target.kernel, c, capabilities_of(target.device), &text);
+        target.kernel = targets->fitted;
+    }
+    target.build = options->build >= 0 ? (opc_build)options->build : OPC_GENERIC;
+    add(targets, options, c, target);
+}
+
 void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,
                      const opc_device *device, const opc_case *c, const opc_sample *sample)
 {
@@ -51,6 +79,11 @@ void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,
             add(targets, options, c, (opc_target){.device = device});
         return;
     }
+    if (sample->kernel[0] && strcmp(kernel, sample->kernel) != 0)
+        return;
+    const opc_variant *named = kernel ? opc_kernel_variant(c->op, kernel) : NULL;
+    if (named && named->provide)
+        add_shared(targets, options, c, (opc_target){device, named, .kernel = kernel});
     for (const opc_variant *const *variant = opc_variants_of(c->op); *variant; variant++) {
         if ((options->variant && !is_listed(options->variant, (*variant)->name)) ||
             (kernel && opc_kernel_variant(c->op, kernel) != *variant) ||

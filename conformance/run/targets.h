@@ -8,6 +8,7 @@
 typedef struct {
     int count;
     opc_target item[64];
+    char fitted[OPC_MAX_KERNEL_LINE + 1]; /* a sample's kernel, as the one OpenCL device gets it */
 } opc_targets;
 
 /* Adds the case's checks on one device, as the options and the case's sample ask. They borrow
