@@ -196,8 +196,9 @@ static opc_status collect_sources(collector *all)
     if (selector->case_file)
         OPC_TRY(opc_read_case_file(selector->case_file, collect_given, all));
     if (selector->benchdnn)
-        OPC_TRY(opc_import_benchdnn(selector->benchdnn, selector->skip_unsupported ? stderr : NULL,
-                                    collect_given, all));
+        OPC_TRY(opc_read_benchdnn_as(selector->benchdnn, selector->benchdnn_driver,
+                                     selector->skip_unsupported ? stderr : NULL, collect_given,
+                                     all));
     if (selector->network)
         OPC_TRY(opc_network_cases(selector->network, collect_with_twins, all));
     if (selector->golden && !selector->line_count)

@@ -18,7 +18,7 @@
 typedef struct {
     char *const *lines;
     int line_count;
-    const char *case_file, *benchdnn, *network;
+    const char *case_file, *benchdnn, *benchdnn_driver, *network;
     const char *golden;    /* with `lines`, only those of its cases */
     bool skip_unsupported; /* benchdnn problems that no case expresses are named, and left out */
     const json_t *offer;   /* a program's own cases */

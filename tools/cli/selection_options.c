@@ -6,6 +6,7 @@
 enum {
     CASES = 0x100,
     BENCHDNN,
+    BENCHDNN_DRIVER,
     SKIP_UNSUPPORTED,
     NETWORK,
     LEVEL,
@@ -19,7 +20,9 @@ enum {
 
 static const struct argp_option options[] = {
     {"cases", CASES, "FILE", 0, "Case lines from a file, or - for standard input", 0},
-    {"benchdnn", BENCHDNN, "FILE", 0, "A benchdnn conv or resampling problem file", 0},
+    {"benchdnn", BENCHDNN, "FILE", 0, "A problem file of oneDNN's benchdnn", 0},
+    {"benchdnn-driver", BENCHDNN_DRIVER, "NAME", 0,
+     "The op of its problems: conv, deconv, matmul, pool, resampling or softmax", 0},
     {"skip-unsupported", SKIP_UNSUPPORTED, NULL, 0,
      "Name each benchdnn problem that no case expresses, and go on", 0},
     {"network", NETWORK, "NAME", 0, "The layers of a real model; `opcert help networks` lists them",
@@ -97,6 +100,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case CASES: set_once(state, &s->case_file, "--cases", text); break;
     case BENCHDNN: set_once(state, &s->benchdnn, "--benchdnn", text); break;
+    case BENCHDNN_DRIVER: set_once(state, &s->benchdnn_driver, "--benchdnn-driver", text); break;
     case SKIP_UNSUPPORTED: s->skip_unsupported = true; break;
     case NETWORK: set_once(state, &s->network, "--network", text); break;
     case LEVEL:
@@ -120,6 +124,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case ARGP_KEY_ARGS: take_lines(state, s); break;
     case ARGP_KEY_SUCCESS:
+        if (s->benchdnn_driver && !s->benchdnn)
+            argp_error(state, "--benchdnn-driver needs --benchdnn FILE");
         s->by_default = !s->level && !opc_has_given_cases(s);
         if (s->by_default)
             s->level = opc_level_names[OPC_SMOKE];
