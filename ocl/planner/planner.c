@@ -298,6 +298,8 @@ opc_status opc_kernel_plan(const opc_kernel *kernel, const opc_case *c,
         opc_plan_skip(plan, "variant %s takes only %s", variant->name, variant->cases);
         return OPC_OK;
     }
+    if (variant->provide)
+        return variant->provide(kernel, c, options, plan);
     opc_planner planner = {c, kernel, kernel->build, options->limits, plan, .earlier_result = -1};
     opc_case bare;
     OPC_TRY(splits(&planner, &bare) ? plan_two_stages(&planner, &bare, options)

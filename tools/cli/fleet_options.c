@@ -64,6 +64,11 @@ static void check_variant(struct argp_state *state, const char *name)
             if (!strstr(buffer, (*variant)->name))
                 opc_text_add(&known, known.length ? ", %s" : "%s", (*variant)->name);
         }
+    for (const opc_variant *const *variant = opc_shared_variants; *variant; variant++) {
+        if (!strcasecmp((*variant)->name, name))
+            return;
+        opc_text_add(&known, ", %s", (*variant)->name);
+    }
     if (strcasecmp(name, "simd") != 0 && strcasecmp(name, "scalar") != 0)
         argp_error(state, "unknown variant '%s'; the variants are %s", name, buffer);
 }
