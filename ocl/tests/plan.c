@@ -13,7 +13,9 @@ static const opc_limits roomy = {.version = 30,
                                  .local_memory = 1 << 16,
                                  .largest_group = 1024,
                                  .largest_range = {1024, 1024, 1024},
-                                 .capabilities = OPC_HAS_LONG | OPC_HAS_HALF};
+                                 .largest_image = {8192, 8192},
+                                 .largest_image_buffer = 1 << 16,
+                                 .capabilities = OPC_HAS_LONG | OPC_HAS_HALF | OPC_HAS_IMAGES};
 
 /* Valid until the next call. */
 static const opc_plan *plan_of(const char *line, const char *kernel_line, opc_build build,
