@@ -101,12 +101,14 @@ static uint32_t encode_end(opc_type type, double end, double expected)
     return opc_encode(type, end == expected ? expected : end + 0.0);
 }
 
-opc_answer opc_scalar_answer(const opc_job *job, int64_t index, opc_element e)
+opc_answer opc_scalar_trace(const opc_job *job, int64_t index, opc_element e, opc_element *before)
 {
     const opc_case *c = job->c;
     bool integer = c->integer;
     for (int i = 0; i < c->post.count; i++) {
         const opc_post *step = &c->post.step[i];
+        if (before)
+            before[i] = e;
         if (opc_form_of(step) != OPC_POST_NARROW) {
             e = apply_step(job, step, as_operand(job, e, integer), operand_of(job, step, index));
             integer = false;
