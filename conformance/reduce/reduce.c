@@ -149,7 +149,10 @@ opc_status opc_reduce(const opc_failure *failure, const char *dir, json_t **summ
     opc_reduction r = {failure, opc_failure_kind_of(&check), *failure->setup,
                        .least.c = failure->c};
     memcpy(r.least.kernel, kernel.line, sizeof kernel.line);
-    r.least.standalone = opc_corpus_text(&(opc_files){0}, kernel.line);
+    opc_files files = {0};
+    if (t->variant == &opc_corpus_variant && r.setup.kernel_dir)
+        opc_files_replace(&files, r.setup.kernel_dir);
+    r.least.standalone = opc_corpus_text(&files, kernel.line);
     r.exact = r.least.standalone;
     r.setup.golden = NULL; /* a dataset lacks the smaller cases */
     r.setup.exchange = 0;
@@ -171,6 +174,7 @@ opc_status opc_reduce(const opc_failure *failure, const char *dir, json_t **summ
     for (int i = 0; i < OPC_COUNT(held); i++)
         json_decref(held[i]);
     free(r.standalone);
+    opc_files_release(&files);
     if (r.setup.exchange > 0)
         close(r.setup.exchange);
     return status;

@@ -42,6 +42,8 @@ static json_t *offered_variants(const opc_limits *limits)
             if (wanted)
                 json_array_append_new(names, json_string((*v)->name));
         }
+    for (const opc_variant *const *v = opc_shared_variants; *v; v++)
+        json_array_append_new(names, json_string((*v)->name));
     return names;
 }
 
