@@ -102,7 +102,9 @@ static void check_kernel(struct argp_state *state, const char *line)
         const opc_variant *variant = opc_kernel_variant(opc_ops[op], line);
         opc_case c;
         opc_kernel kernel;
-        if (!variant || opc_case_read(variant->example, &c) != OPC_OK)
+        const opc_variant *shown =
+            variant && variant->example ? variant : *opc_variants_of(opc_ops[op]);
+        if (!variant || opc_case_read(shown->example, &c) != OPC_OK)
             continue;
         if (opc_kernel_read(line, &c, OPC_GENERIC, &kernel) == OPC_OK)
             return;
