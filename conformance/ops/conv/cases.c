@@ -48,9 +48,10 @@ const opc_case_generator opc_conv_case_generator = {
     .min_rank = 3,
     .max_rank = 5,
     .resize = opc_conv_resize,
-    .moves = (const opc_move[]){OPC_CONV_MOVES, opc_draw_bias, NULL},
+    .moves = (const opc_move[]){OPC_CONV_MOVES, opc_draw_bias, opc_draw_numerics, NULL},
     .result_size = result_size,
     .classes = {opc_conv_geometry_classes, opc_sum_classes, classes},
+    .finish = opc_fit_keys_to_type,
     .extent = opc_conv_extent,
     .set_extent = opc_conv_set_extent,
 };

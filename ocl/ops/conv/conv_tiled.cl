@@ -1,39 +1,26 @@
 /*
- * Implicit GEMM. A work-group computes TILE_FILTERS x TILE_PIXELS outputs of one group, taking
- * TILE_TAPS terms at a time through local memory, and a work-item holds ITEM_FILTERS x ITEM_PIXELS
- * sums.
+ * Implicit GEMM: the rows of a tile are filters of one group, and its columns are pixels.
  *
  * Terms run through the channels of one kernel position, then the next. The weights arrive in that
  * order as [group][term][filter], with the filters padded to a multiple of 4. Past the last term
  * both factors are zero, so that no Inf meets a filler.
  */
 
-#define ROWS (TILE_FILTERS / ITEM_FILTERS)
-#define COLUMNS (TILE_PIXELS / ITEM_PIXELS)
-#define ITEMS (ROWS * COLUMNS)
+#define TILE_FILTERS TILE_ROWS
+#define TILE_PIXELS TILE_COLUMNS
+#define TILE_TAPS TILE_TERMS
 
-/* Local memory is read in quads, of four filters or four pixels. */
-#define FILTER_QUADS (TILE_FILTERS / 4)
-#define PIXEL_QUADS (TILE_PIXELS / 4)
-#define WEIGHT_QUADS (TILE_TAPS * FILTER_QUADS)
-#define STAGE_QUADS (WEIGHT_QUADS + TILE_TAPS * PIXEL_QUADS)
-#define RESULT_QUADS (TILE_FILTERS * PIXEL_QUADS)
-#define ITEM_QUADS (ITEM_PIXELS / 4)
-
-/* What a work-item fetches for each step: quads of weights, and consecutive terms of one pixel. */
-#define OWN_WEIGHTS CEIL_DIV(WEIGHT_QUADS, ITEMS)
+/* What a work-item fetches for each step: fours of weights, and consecutive terms of one pixel. */
+#define OWN_WEIGHTS CEIL_DIV(COLUMNS_START, ITEMS)
 #define OWN_TERMS (TILE_TAPS * TILE_PIXELS / ITEMS)
 
-/* Written so that a specialised build drops the test where tiles are whole. */
-#define IS_BELOW(i, size, tile) ((size) % (tile) == 0 || (i) < (size))
-
-STATIC int4 load_quad(ARGS, global const uchar *weights, index_t quad)
+STATIC int4 load_filters(ARGS, global const uchar *weights, index_t at)
 {
     switch (TYPE) {
-    case F32: return ((global const int4 *)weights)[quad];
-    case F16: return as_int4(vloada_half4(quad, (global const half *)weights));
-    case BF16: return as_int4(convert_uint4(((global const ushort4 *)weights)[quad]) << 16);
-    default: return convert_int4(((global const char4 *)weights)[quad]);
+    case F32: return ((global const int4 *)weights)[at];
+    case F16: return as_int4(vloada_half4(at, (global const half *)weights));
+    case BF16: return as_int4(convert_uint4(((global const ushort4 *)weights)[at]) << 16);
+    default: return convert_int4(((global const char4 *)weights)[at]);
     }
 }
 
@@ -42,13 +29,13 @@ STATIC void fetch_weights(ARGS, global const uchar *weights, index_t group, inde
 {
     UNROLL
     for (int i = 0; i < OWN_WEIGHTS; i++) {
-        uint quad = (get_local_id(0) + i * ITEMS) % WEIGHT_QUADS;
-        index_t term = first_term + quad / FILTER_QUADS;
-        index_t filter = first_filter + quad % FILTER_QUADS * 4;
+        uint number = (get_local_id(0) + i * ITEMS) % COLUMNS_START;
+        index_t term = first_term + number / ROWS_PITCH;
+        index_t filter = first_filter + number % ROWS_PITCH * 4;
         index_t from = (group * TAPS + term) * CEIL_DIV(FILTERS, 4) + (filter >> 2);
         fetched[i] = 0;
         if (IS_BELOW(term, TAPS, TILE_TAPS) && IS_BELOW(filter, FILTERS, TILE_FILTERS))
-            fetched[i] = load_quad(args, weights, from);
+            fetched[i] = load_filters(args, weights, from);
     }
 }
 
@@ -80,52 +67,21 @@ STATIC void stage_factors(local int4 *stage, const int4 *weights, const int *ter
     int item = get_local_id(0);
     UNROLL
     for (int i = 0; i < OWN_WEIGHTS; i++)
-        if (IS_BELOW(item + i * ITEMS, WEIGHT_QUADS, ITEMS))
+        if (IS_BELOW(item + i * ITEMS, COLUMNS_START, ITEMS))
             stage[item + i * ITEMS] = weights[i];
-    local int *column = (local int *)(stage + WEIGHT_QUADS) + item % TILE_PIXELS;
+    local int *column = (local int *)(stage + COLUMNS_START) + item % TILE_PIXELS;
     UNROLL
     for (int i = 0; i < OWN_TERMS; i++)
         column[(item / TILE_PIXELS * OWN_TERMS + i) * TILE_PIXELS] = terms[i];
-}
-
-/*
- * A work-item's quads lie ROWS and COLUMNS apart, which avoids bank conflicts. Neighbours share
- * their pixels and next neighbours their filters, which lets a GPU merge their reads.
- */
-#define ROW ((uint)get_local_id(0) / (2 * COLUMNS) * 2 + (uint)get_local_id(0) % 2)
-#define COLUMN ((uint)get_local_id(0) / 2 % COLUMNS)
-
-STATIC void multiply_stage(ARGS, local const int4 *stage, int4 *sums)
-{
-    local const int4 *weights = stage + ROW;
-    local const int4 *pixels = stage + WEIGHT_QUADS + COLUMN;
-    UNROLL
-    for (int term = 0; term < TILE_TAPS; term++) {
-#pragma unroll
-        for (int f = 0; f < ITEM_FILTERS / 4; f++) {
-            int4 w = weights[term * FILTER_QUADS + f * ROWS];
-#pragma unroll
-            for (int p = 0; p < ITEM_QUADS; p++) {
-                int4 x = pixels[term * PIXEL_QUADS + p * COLUMNS];
-                int4 *sum = sums + (f * ITEM_QUADS + p) * 4;
-                sum[0] = multiply_add(args, x, w.xxxx, sum[0]);
-                sum[1] = multiply_add(args, x, w.yyyy, sum[1]);
-                sum[2] = multiply_add(args, x, w.zzzz, sum[2]);
-                sum[3] = multiply_add(args, x, w.wwww, sum[3]);
-            }
-        }
-    }
 }
 
 /* As [filter][pixel], from which neighbouring work-items can write neighbouring pixels. */
 STATIC void share_sums(local int4 *results, const int4 *sums)
 {
 #pragma unroll
-    for (int i = 0; i < ITEM_FILTERS * ITEM_QUADS; i++) {
-        int filter = (ROW + i / (4 * ITEM_QUADS) * ROWS) * 4 + i % 4;
-        int quad = COLUMN + i / 4 % ITEM_QUADS * COLUMNS;
-        results[filter * PIXEL_QUADS + quad] = sums[i];
-    }
+    for (int i = 0; i < SUMS; i++)
+        if (SLICE == 0)
+            results[ROW_OF(i) * COLUMNS_PITCH + COLUMN_OF(i) / 4] = sums[i];
 }
 
 STATIC int add_values(ARGS, int a, int b)
@@ -133,10 +89,9 @@ STATIC int add_values(ARGS, int a, int b)
     return INTEGER_RESULT ? as_int(as_uint(a) + as_uint(b)) : as_int(as_float(a) + as_float(b));
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-conv_tiled(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
+TILE_KERNEL void conv_tiled(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
 {
-    local int4 shared[2 * STAGE_QUADS > RESULT_QUADS ? 2 * STAGE_QUADS : RESULT_QUADS];
+    local int4 shared[LOCAL_FOURS];
     OPEN_COMMON;
     OPEN(src);
     OPEN(weights);
@@ -152,18 +107,16 @@ conv_tiled(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
     locate_pixel(args, min(pixel, PIXELS - 1), at);
     tap corner = first_tap_of(args, at);
 
-    int4 sums[ITEM_FILTERS * ITEM_QUADS], next_weights[OWN_WEIGHTS];
+    int4 sums[SUMS], next_weights[OWN_WEIGHTS];
     int next_terms[OWN_TERMS];
-#pragma unroll
-    for (int i = 0; i < ITEM_FILTERS * ITEM_QUADS; i++)
-        sums[i] = 0;
+    clear_sums(sums);
 
     /* Steps alternate between two stages, so one barrier serves, and fetch ahead of their sums. */
     fetch_weights(args, weights, group, first_filter, 0, next_weights);
     fetch_terms(args, src, at[AXIS_N], group, &corner, 0, next_terms);
 #pragma unroll 1
     for (index_t step = 0; step < CEIL_DIV(TAPS, TILE_TAPS); step++) {
-        local int4 *stage = shared + (step & 1) * STAGE_QUADS;
+        local int4 *stage = shared + (step & 1) * STAGE_FOURS;
         stage_factors(stage, next_weights, next_terms);
         barrier(CLK_LOCAL_MEM_FENCE);
         index_t next = (step + 1) * TILE_TAPS;
@@ -173,6 +126,7 @@ conv_tiled(COMMON_BUFFERS, INPUT(src), INPUT(weights), INPUT(bias))
         }
         multiply_stage(args, stage, sums);
     }
+    join_slices(args, shared, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
     share_sums(shared, sums);
     barrier(CLK_LOCAL_MEM_FENCE);

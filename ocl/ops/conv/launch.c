@@ -1,6 +1,6 @@
 #include "ocl/ops/conv/launch.h"
 
-void opc_plan_conv_geometry(opc_planner *planner)
+void opc_plan_conv_window(opc_planner *planner)
 {
     static const char *const names[3][4] = {
         {"KERNEL_Z", "STRIDE_Z", "DILATION_Z", "PAD_Z"},
@@ -8,7 +8,6 @@ void opc_plan_conv_geometry(opc_planner *planner)
         {"KERNEL_X", "STRIDE_X", "DILATION_X", "PAD_X"},
     };
     const opc_contraction_shape *g = &opc_conv_of(planner->c)->geometry;
-    opc_plan_input(planner, OPC_CONV_SRC);
     opc_plan_tensor(planner, "SRC", &planner->c->input[OPC_CONV_SRC]);
     opc_plan_arg(planner, "GROUPS", g->groups);
     opc_plan_arg(planner, "CHANNELS", g->channels);
@@ -21,6 +20,12 @@ void opc_plan_conv_geometry(opc_planner *planner)
         opc_plan_arg(planner, names[axis][3], g->pad[axis]);
         opc_plan_reach(planner, (double)(g->in[axis] + g->pad[axis] + g->pad_end[axis]));
     }
+}
+
+void opc_plan_conv_geometry(opc_planner *planner)
+{
+    opc_plan_input(planner, OPC_CONV_SRC);
+    opc_plan_conv_window(planner);
 }
 
 void opc_plan_conv_bias(opc_planner *planner)
@@ -67,6 +72,11 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_conv_variants[] = {
-    &direct, &opc_conv_tiled, &opc_conv_1x1_subgroup, &opc_conv_depthwise, &opc_conv_depthwise_half,
-    NULL};
+const opc_variant *const opc_conv_variants[] = {&direct,
+                                                &opc_conv_tiled,
+                                                &opc_conv_1x1_subgroup,
+                                                &opc_conv_depthwise,
+                                                &opc_conv_depthwise_half,
+                                                &opc_conv_image,
+                                                &opc_conv_image_half,
+                                                NULL};

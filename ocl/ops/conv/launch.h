@@ -6,9 +6,12 @@
 #include "ref/ops/conv/conv.h"
 
 /*
- * Adds the buffer src, the tensor SRC, GROUPS, CHANNELS and FILTERS (of one group), TAPS, and
+ * Adds the tensor SRC, GROUPS, CHANNELS and FILTERS (of one group), TAPS, and
  * KERNEL_, STRIDE_, DILATION_ and PAD_ for each of Z, Y and X.
  */
+void opc_plan_conv_window(opc_planner *planner);
+
+/* The same, and the buffer src. */
 void opc_plan_conv_geometry(opc_planner *planner);
 
 /* Adds the buffer bias, HAS_BIAS and SRC_ZERO. */
@@ -30,6 +33,6 @@ void opc_reorder_weights(const opc_plan *plan, const opc_buffer *buffer, const o
                          opc_weight_order *order, void *data);
 
 extern const opc_variant opc_conv_tiled, opc_conv_1x1_subgroup, opc_conv_depthwise,
-    opc_conv_depthwise_half;
+    opc_conv_depthwise_half, opc_conv_image, opc_conv_image_half;
 
 #endif

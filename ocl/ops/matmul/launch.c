@@ -49,6 +49,7 @@ void opc_plan_matmul(opc_planner *planner, const opc_tensor *weights)
     opc_plan_arg(planner, "HAS_BIAS", p->bias);
     opc_plan_arg(planner, "SRC_ZERO", p->src_zero);
     opc_plan_source(planner, "matmul_operands.cl");
+    opc_plan_source(planner, "matmul_blocks.cl");
 }
 
 void opc_plan_matmul_inputs(opc_planner *planner)
@@ -59,10 +60,25 @@ void opc_plan_matmul_inputs(opc_planner *planner)
     opc_plan_matmul(planner, &planner->c->input[OPC_MATMUL_WEIGHTS]);
 }
 
+static bool has_aligned_rows(const opc_tensor *tensor)
+{
+    int last = tensor->shape.rank - 1;
+    return tensor->format || (tensor->shape.dim[last] % 4 == 0 && tensor->halo[last] % 4 == 0);
+}
+
+void opc_plan_matmul_vectors(opc_planner *planner)
+{
+    const opc_case *c = planner->c;
+    opc_plan_define(planner, "WIDTH", 4);
+    opc_plan_define(planner, "ALIGNED",
+                    planner->build != OPC_GENERIC && has_aligned_rows(&c->dst) &&
+                        has_aligned_rows(&c->input[OPC_MATMUL_SRC]) &&
+                        has_aligned_rows(&c->input[OPC_MATMUL_WEIGHTS]));
+}
+
 static void plan_direct(opc_planner *planner)
 {
     opc_plan_matmul_inputs(planner);
-    opc_plan_source(planner, "matmul_blocks.cl");
     opc_plan_source(planner, "matmul_direct.cl");
     opc_plan_launch_items(planner, "matmul_direct", opc_elements(&planner->c->dst.shape));
 }
@@ -76,4 +92,6 @@ static const opc_variant direct = {
     .plan = plan_direct,
 };
 
-const opc_variant *const opc_matmul_variants[] = {&direct, NULL};
+const opc_variant *const opc_matmul_variants[] = {
+    &direct, &opc_matmul_tiled, &opc_matmul_gemv, &opc_matmul_gemv_image, &opc_matmul_tiled_half,
+    NULL};

@@ -13,13 +13,19 @@ typedef struct {
 opc_matmul_sizes opc_matmul_sizes_of(const opc_case *c);
 
 /*
- * Adds matmul_operands.cl and its arguments, and no buffer. `weights` tells where the variant has
- * the weights: in the case's own tensor, or in a copy of another pitch.
+ * Adds the shared kernel files and their arguments, and no buffer. `weights` tells where the
+ * variant has the weights: in the case's own tensor, or in a copy of another pitch.
  */
 void opc_plan_matmul(opc_planner *planner, const opc_tensor *weights);
 
 /* The same with the buffers src, weights and bias, as the case has them. */
 void opc_plan_matmul_inputs(opc_planner *planner);
+
+/* Defines WIDTH as 4, and ALIGNED where every run of four in the case's own tensors is. */
+void opc_plan_matmul_vectors(opc_planner *planner);
+
+extern const opc_variant opc_matmul_tiled, opc_matmul_tiled_half, opc_matmul_gemv,
+    opc_matmul_gemv_image;
 
 static inline int opc_matmul_bias(const opc_case *c)
 {

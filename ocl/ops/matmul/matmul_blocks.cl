@@ -10,14 +10,19 @@ STATIC int nibble(uchar byte, int which)
     return byte >> 4 * which & 15;
 }
 
-STATIC float q4_k_weight(global const uchar *block, int i)
+/* What the codes of group j are multiplied by, and what is then subtracted. */
+STATIC float2 q4_k_scales(global const uchar *block, int j)
 {
     global const uchar *s = block + 4;
-    int j = i >> 5;
     int scale = j < 4 ? s[j] & 63 : (s[j + 4] & 15) | s[j - 4] >> 6 << 4;
     int least = j < 4 ? s[j + 4] & 63 : s[j + 4] >> 4 | s[j] >> 6 << 4;
-    int code = nibble(block[16 + (j >> 1) * 32 + (i & 31)], j & 1);
-    return half_at(block) * scale * code - half_at(block + 2) * least;
+    return (float2)(half_at(block) * scale, half_at(block + 2) * least);
+}
+
+STATIC float q4_k_weight(global const uchar *block, int i)
+{
+    float2 scales = q4_k_scales(block, i >> 5);
+    return scales.x * nibble(block[16 + (i >> 6) * 32 + (i & 31)], i >> 5 & 1) - scales.y;
 }
 
 STATIC float q6_k_weight(global const uchar *block, int i)

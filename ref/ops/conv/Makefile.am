@@ -12,15 +12,20 @@ libsuite_a_SOURCES += \
 	conformance/ops/conv/sums.h \
 	ocl/ops/conv/1x1_subgroup.c \
 	ocl/ops/conv/depthwise.c \
+	ocl/ops/conv/image.c \
 	ocl/ops/conv/launch.c \
 	ocl/ops/conv/launch.h \
-	ocl/ops/conv/tiled.c
+	ocl/ops/conv/tiled.c \
+	ocl/ops/conv/tiling.c \
+	ocl/ops/conv/tiling.h
 EMBEDDED_FILES += \
 	ocl/ops/conv/conv_1x1_subgroup.cl \
 	ocl/ops/conv/conv_depthwise.cl \
 	ocl/ops/conv/conv_direct.cl \
+	ocl/ops/conv/conv_image.cl \
 	ocl/ops/conv/conv_sum.cl \
 	ocl/ops/conv/conv_taps.cl \
+	ocl/ops/conv/conv_tile.cl \
 	ocl/ops/conv/conv_tiled.cl
 ref_tests_ref_check_SOURCES += ref/ops/conv/tests/device.c
 

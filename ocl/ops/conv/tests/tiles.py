@@ -15,7 +15,7 @@ class Tiles(ProgramTest):
 
     def check_tiling(self, filters, pixels, case):
         """The program builds only with the tile that is expected."""
-        guard = f"#if TILE_FILTERS != {filters} || TILE_PIXELS != {pixels}\n#error tile\n#endif\n"
+        guard = f"#if TILE_ROWS != {filters} || TILE_COLUMNS != {pixels}\n#error tile\n#endif\n"
         kernel = SRCDIR / "ocl/ops/conv/conv_tiled.cl"
         (self.dir / kernel.name).write_text(guard + kernel.read_text())
         self.check("tiled", "specialised", [case], "--kernel-dir=.")
