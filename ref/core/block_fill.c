@@ -12,6 +12,9 @@ enum { CODE_STREAM = 1000, SCALE_STREAM, SOURCE_STREAM };
 
 #define MOST_GROUPS 16
 
+/* Exact sums aim at this share of what their format holds, since some are above the mean. */
+#define MARGIN 0.7
+
 static const struct {
     int exponent;          /* a d from this power of two to the next keeps weights within 1 */
     int largest_scale;     /* of a group */
@@ -32,7 +35,8 @@ typedef struct {
 /* What keeps the sums of fill=exact exact. */
 typedef struct {
     int64_t source, scale, doublings; /* the largest of each; d takes doublings + 1 sizes */
-    int64_t period;                   /* one group in so many is not zero */
+    int64_t groups;                   /* of a row that may be other than zero */
+    bool small_codes;                 /* even one group of q8_0's would be too much */
 } exact_limits;
 
 static exact_limits exact_limits_of(const opc_case *c, const opc_block_format *format)
@@ -40,8 +44,10 @@ static exact_limits exact_limits_of(const opc_case *c, const opc_block_format *f
     double whole = c->accumulate == OPC_ACCUMULATE_F16 ? 0x1p11 : 0x1p24;
     double terms = (double)c->terms * traits[format->kind].usual_weight;
     /* With q8, each 32 sources hold a 127, which is as much as 4 more in each. */
-    double room = whole / terms / (c->precision == OPC_PRECISION_Q8 ? 6 : 1);
-    exact_limits limits = {1, 1, 0, (int64_t)ceil(1 / room)};
+    double room = MARGIN * whole / terms / (c->precision == OPC_PRECISION_Q8 ? 6 : 1);
+    double groups = room * (double)c->terms / format->group;
+    exact_limits limits = {1, 1, 0, (int64_t)fmax(groups, 1),
+                           groups < 1 && format->kind == OPC_Q8_0};
     bool cut = c->precision != OPC_PRECISION_FULL && c->precision != OPC_PRECISION_Q8;
     /* Weights that may be cut keep within the 8 bits of a bf16. */
     limits.doublings = room >= 2 && !(cut && format->kind == OPC_Q6_K);
@@ -128,7 +134,7 @@ static bool is_kept(const filler *f, int64_t block, int group)
 {
     int64_t groups = f->format->values / f->format->group, row_groups = f->row_blocks * groups;
     int64_t period = f->c->fill == OPC_SPARSE  ? row_groups
-                     : f->c->fill == OPC_EXACT ? opc_min(f->exact.period, row_groups)
+                     : f->c->fill == OPC_EXACT ? opc_ceil_div(row_groups, f->exact.groups)
                                                : 1;
     int64_t from_end = row_groups - 1 - (block % f->row_blocks * groups + group);
     return from_end % period == block / f->row_blocks % period;
@@ -166,13 +172,16 @@ static void fill_block(const filler *f, int64_t number, uint8_t *block)
     uint8_t *signs = block + traits[format->kind].signs;
     for (int i = 0; i < traits[format->kind].sign_bytes && f->c->fill == OPC_SAME_SIGN; i++)
         signs[i] = (signs[i] & ~traits[format->kind].clear) | traits[format->kind].set;
+    for (int i = 0; i < format->values && f->exact.small_codes && f->c->fill == OPC_EXACT; i++)
+        signs[i] = (uint8_t)((int8_t)signs[i] / 4);
     block_scales scales = draw_scales(f, number);
     store_scales(format, &scales, block);
 }
 
 /*
- * Whole numbers. With precision=q8, one of each 32 along K is 127 or -127, so that they quantise
- * with a scale of 1, or of 2 where every value is doubled.
+ * Whole numbers, none of them zero, so that every lost term shows. With precision=q8, one of each
+ * 32 along K is 127 or -127, so that they quantise with a scale of 1, or of 2 where every value is
+ * doubled.
  */
 static void fill_exact_source(const filler *f, const opc_tensor *source, void *dense)
 {
@@ -183,7 +192,8 @@ static void fill_exact_source(const filler *f, const opc_tensor *source, void *d
         int64_t peak = q8 ? opc_take(&random.v[0], OPC_Q8_VALUES) : -1;
         int64_t scale = q8 && range > 2 ? 1 + opc_take(&random.v[1], 2) : 1;
         for (int i = 0; i < OPC_Q8_VALUES; i++) {
-            int64_t value = opc_take(&random.v[i % 4], 2 * range + 1) - range;
+            int64_t value = opc_take(&random.v[i % 4], 2 * range) - range;
+            value += value >= 0;
             if (i == peak)
                 value = value < 0 ? -127 : 127;
             opc_store(source->type, dense, run * OPC_Q8_VALUES + i, (double)(value * scale));

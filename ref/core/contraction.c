@@ -245,19 +245,21 @@ static opc_grid bound_block_filters(const study *s, int64_t filters)
     return (opc_grid){quantum, largest};
 }
 
-/* Whether each block of the source is whole steps of a scale that is a power of two in f16. */
+/* Whether each block of the source is whole steps of a power of two in f16, and its sum an f16. */
 static bool quantises_without_loss(const opc_tensor *source, const void *data)
 {
     for (int64_t first = 0; first < opc_elements(&source->shape); first += OPC_Q8_VALUES) {
-        double quantum = INFINITY, largest = 0;
+        double quantum = INFINITY, largest = 0, sum = 0;
         for (int i = 0; i < OPC_Q8_VALUES; i++) {
             double x = opc_load(source->type, data, first + i);
             if (!isfinite(x))
                 return false;
             quantum = fmin(quantum, lowest_bit((float)x));
             largest = fmax(largest, fabs(x));
+            sum += x;
         }
-        if (largest > 0 && (largest != 127 * quantum || quantum < 0x1p-14 || quantum > 0x1p15))
+        if (largest > 0 && (largest != 127 * quantum || quantum < 0x1p-14 || quantum > 0x1p15 ||
+                            fabs(sum) > 2048 * lowest_bit((float)sum)))
             return false;
     }
     return true;
@@ -267,11 +269,12 @@ static void choose_rules(study *s)
 {
     const opc_case *c = s->job->c;
     const opc_model *model = &s->job->model;
+    const opc_block_format *format = s->weights->format;
     opc_contraction_bounds *b = s->bounds;
     s->sum = opc_sum_format(c, model);
     s->src = opc_factor_format(c, model, c->type);
-    s->weight = opc_factor_format(c, model, s->weights->format ? OPC_F32 : s->weights->type);
-    if (s->weights->format && c->accumulate) /* the weights may be unpacked as `half` */
+    s->weight = opc_factor_format(c, model, format ? OPC_F32 : s->weights->type);
+    if (format && c->accumulate) /* the weights may be unpacked as `half` */
         s->weight = (opc_format){s->weight.unit + 3 * s->sum.unit,
                                  0,
                                  s->sum.normal,
@@ -283,8 +286,12 @@ static void choose_rules(study *s)
     b->bias = (opc_factor_rule){model->flushes ? FLT_MIN : 0, 0x1p25, INFINITY, FLT_MAX};
     b->max = s->sum.max;
     /* A block's sum of codes times sources, before it is scaled, reaches 2^21 times a source. */
-    if (s->weights->format)
+    if (format)
         b->src.max = fmin(b->src.max, 0x1p106);
+    /* In f16 it is a group's, unless it is of integers. Its roundings add less than a sixteenth. */
+    if (format && c->accumulate && c->precision != OPC_PRECISION_Q8)
+        b->src.max = fmin(b->src.max, s->sum.max * 15 / 16 / format->group /
+                                          (format->largest_code + format->zero));
     b->quantises = c->precision == OPC_PRECISION_Q8 &&
                    !quantises_without_loss(&c->input[s->k->src], s->job->input[s->k->src]);
     if (b->quantises) {

@@ -8,3 +8,4 @@ EMBEDDED_FILES += \
 	ocl/ops/binary_conv/binary_conv_direct.cl \
 	ocl/ops/binary_conv/binary_conv_popcount.cl \
 	ocl/ops/binary_conv/binary_conv_sign.cl
+simulated_sources += ref/ops/binary_conv/tests/device.c

@@ -27,7 +27,7 @@ EMBEDDED_FILES += \
 	ocl/ops/conv/conv_taps.cl \
 	ocl/ops/conv/conv_tile.cl \
 	ocl/ops/conv/conv_tiled.cl
-ref_tests_ref_check_SOURCES += ref/ops/conv/tests/device.c
+simulated_sources += ref/ops/conv/tests/device.c
 
 if HAVE_OPENCL
 PROGRAM_TESTS += ocl/ops/conv/tests/tiles.py

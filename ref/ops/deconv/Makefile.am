@@ -5,4 +5,5 @@ ref_libref_la_SOURCES += \
 tier_sources += ref/ops/deconv/simd.c
 libsuite_a_SOURCES += conformance/ops/deconv/cases.c ocl/ops/deconv/launch.c
 EMBEDDED_FILES += ocl/ops/deconv/deconv_direct.cl
-ref_tests_ref_check_SOURCES += ref/ops/deconv/tests/device.c
+simulated_sources += ref/ops/deconv/tests/device.c
+ref_tests_ref_check_SOURCES += ref/ops/deconv/tests/deconv.c

@@ -16,4 +16,5 @@ EMBEDDED_FILES += \
 	ocl/ops/matmul/matmul_operands.cl \
 	ocl/ops/matmul/matmul_strips.cl \
 	ocl/ops/matmul/matmul_tiled.cl
-ref_tests_ref_check_SOURCES += ref/ops/matmul/tests/device.c
+simulated_sources += ref/ops/matmul/tests/device.c
+ref_tests_ref_check_SOURCES += ref/ops/matmul/tests/matmul.c

@@ -9,9 +9,10 @@ static number conv(device *d, const solved *s, const int64_t *at)
     int count = 0;
     for (int64_t tap = 0; tap < p->geometry.taps; tap++) {
         int64_t index = opc_conv_source_index(&s->c, at, tap);
+        float x = index < 0 ? 0 : load(d, s, OPC_CONV_SRC, index).value - (float)p->src_zero;
         if (index >= 0 || !d->skips_pads)
-            terms[count++] = times(d, index < 0 ? plain(0) : load(d, s, OPC_CONV_SRC, index),
-                                   load(d, s, OPC_CONV_WEIGHTS, at[1] * p->geometry.taps + tap));
+            terms[count++] =
+                times(d, plain(x), load(d, s, OPC_CONV_WEIGHTS, at[1] * p->geometry.taps + tap));
     }
     if (p->bias)
         terms[count++] = load(d, s, OPC_CONV_BIAS, at[1]);
