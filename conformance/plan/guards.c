@@ -44,6 +44,16 @@ static size_t place_together(opc_guarded *m)
     return end;
 }
 
+/* OpenCL leaves it undefined to write a buffer while one of its sub-buffers is in use. */
+static bool mixes_memory_and_sub_buffers(const opc_plan *plan)
+{
+    unsigned kinds = 0;
+    for (int i = 0; i < plan->launch_count; i++)
+        for (int j = 0; j < plan->launch[i].argument_count; j++)
+            kinds |= 1u << plan->launch[i].argument[j].kind;
+    return kinds >> OPC_ARG_MEMORY & kinds >> OPC_ARG_SUB_BUFFER & 1;
+}
+
 void opc_guarded_lay_out(opc_guarded *m, const opc_plan *plan, const opc_inputs *inputs,
                          const opc_result *result)
 {
@@ -52,7 +62,7 @@ void opc_guarded_lay_out(opc_guarded *m, const opc_plan *plan, const opc_inputs 
     *m = (opc_guarded){plan, inputs, result, .regions = 1, .sent = m->sent, .serial = m->serial};
     m->bytes[0] = place_together(m);
     m->shared = m->bytes[0] <= opc_shared_bytes(limits) && plan->transfer == OPC_COPIED &&
-                !limits->checks_bounds;
+                !limits->checks_bounds && !mixes_memory_and_sub_buffers(plan);
     if (m->shared)
         return;
     m->regions = plan->buffer_count;
