@@ -28,7 +28,8 @@ typedef struct {
     cl_mem region[OPC_MAX_BUFFERS];
     void *host[OPC_MAX_BUFFERS]; /* for OPC_HOST_MEMORY */
     void *mapped_output;
-    cl_mem sub_buffer[OPC_MAX_BUFFERS], image[OPC_MAX_BUFFERS]; /* made when an argument asks */
+    cl_mem sub_buffer[OPC_MAX_BUFFERS], image[OPC_MAX_BUFFERS],
+        image_buffer[OPC_MAX_BUFFERS]; /* made when an argument asks */
 } opc_cl_device;
 
 /* Calls an OpenCL function that returns its error. It needs `error` in scope. */

@@ -90,7 +90,7 @@ static opc_run_status make_image(opc_cl_device *device, const opc_guarded *m, co
     bool flat = a->kind == OPC_ARG_IMAGE_BUFFER;
     size_t size[3] = {1, 1, 1};
     opc_image_size(m->plan, a, size);
-    cl_mem whole = memory_of(device, m, a->buffer), *own = &device->sub_buffer[a->buffer];
+    cl_mem whole = memory_of(device, m, a->buffer), *own = &device->image_buffer[a->buffer];
     size_t start = m->place[a->buffer].start, bytes = opc_buffer_bytes(&m->plan->buffer[a->buffer]);
     if (flat) { /* PoCL makes no image over a sub-buffer */
         OPC_RUN_TRY(make_buffer(device, bytes, NULL, own, error));
@@ -154,7 +154,8 @@ opc_run_status opc_cl_set_arguments(opc_cl_device *device, const opc_guarded *m,
 
 static void release_buffer(opc_cl_device *device, int i)
 {
-    cl_mem *objects[] = {&device->image[i], &device->sub_buffer[i], &device->region[i]};
+    cl_mem *objects[] = {&device->image[i], &device->image_buffer[i], &device->sub_buffer[i],
+                         &device->region[i]};
     for (int j = 0; j < OPC_COUNT(objects); j++) {
         if (*objects[j])
             clReleaseMemObject(*objects[j]);
