@@ -173,7 +173,7 @@ static void fill_block(const filler *f, int64_t number, uint8_t *block)
     for (int i = 0; i < traits[format->kind].sign_bytes && f->c->fill == OPC_SAME_SIGN; i++)
         signs[i] = (signs[i] & ~traits[format->kind].clear) | traits[format->kind].set;
     for (int i = 0; i < format->values && f->exact.small_codes && f->c->fill == OPC_EXACT; i++)
-        signs[i] = (uint8_t)((int8_t)signs[i] / 4);
+        signs[i] = (uint8_t)((int8_t)signs[i] / 16);
     block_scales scales = draw_scales(f, number);
     store_scales(format, &scales, block);
 }
