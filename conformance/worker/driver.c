@@ -105,12 +105,12 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
 
 static void remove_unused_beside(const char *folder)
 {
-    char path[PATH_MAX + NAME_MAX + 8];
-    snprintf(path, sizeof path, "%s/..", folder);
-    DIR *parent = opendir(path);
+    char above[PATH_MAX], path[PATH_MAX + NAME_MAX + 8];
+    snprintf(above, sizeof above, "%.*s", (int)(strrchr(folder, '/') - folder), folder);
+    DIR *parent = opendir(above);
     for (const struct dirent *entry; parent && (entry = readdir(parent));) {
         struct stat info;
-        snprintf(path, sizeof path, "%s/../%s", folder, entry->d_name);
+        snprintf(path, sizeof path, "%s/%s", above, entry->d_name);
         if (strspn(entry->d_name, "0123456789abcdef") == OPC_DRIVER_KEY_LENGTH &&
             !entry->d_name[OPC_DRIVER_KEY_LENGTH] && !lstat(path, &info) &&
             difftime(time(NULL), info.st_mtime) > UNUSED_SECONDS)
