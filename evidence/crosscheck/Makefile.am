@@ -20,3 +20,5 @@ crosscheck:
 	@echo "make crosscheck needs Check, MPFR and oneDNN (Debian: check libmpfr-dev libdnnl-dev" \
 		"libonnx-testdata python3-onnx): install them and run configure again" >&2; exit 1
 endif
+
+include evidence/mutants/ggml.am
