@@ -18,3 +18,16 @@ EMBEDDED_FILES += \
 	ocl/ops/matmul/matmul_tiled.cl
 simulated_sources += ref/ops/matmul/tests/device.c
 ref_tests_ref_check_SOURCES += ref/ops/matmul/tests/matmul.c
+
+# These need CLBlast, and the Python package gguf.
+EXTRA_PROGRAMS += evidence/crosscheck/clblast
+evidence_crosscheck_clblast_SOURCES = evidence/crosscheck/clblast.c
+evidence_crosscheck_clblast_LDADD = $(SUITE_LIBS) -lclblast
+CLEANFILES += evidence/crosscheck/clblast$(EXEEXT)
+EXTRA_DIST += evidence/crosscheck/gguf_blocks.py
+PHONY_TARGETS += crosscheck-clblast crosscheck-gguf
+
+crosscheck-clblast: evidence/crosscheck/clblast$(EXEEXT)
+	evidence/crosscheck/clblast$(EXEEXT)
+crosscheck-gguf: opcert$(EXEEXT)
+	$(ONNX_PYTHON) -B $(srcdir)/evidence/crosscheck/gguf_blocks.py ./opcert$(EXEEXT)
