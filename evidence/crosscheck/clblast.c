@@ -1,7 +1,7 @@
 /*
- * Judges CLBlast's GEMM, on the first OpenCL device, through the public library. It sums f16 in f16.
- * So it must pass in f32, and in f16 with accumulate=f16; and a case or one of its twins must fail
- * without that key, or when the last term is left out.
+ * Judges CLBlast's GEMM, on the first OpenCL device, through the public library. It sums f16 in
+ * f16. So it must pass in f32, and in f16 with accumulate=f16; and a case or one of its twins must
+ * fail without that key, or when the last term is left out.
  */
 #include <clblast_c.h>
 #include <error.h>
@@ -63,11 +63,12 @@ static void multiply(session *s, const opc_case *c, const matrix *m)
     CLBlastTranspose b_swap = transpose_of(c, "transpose=weights");
     size_t rows = (size_t)out->size[0], columns = (size_t)out->size[1];
     size_t terms = (size_t)a->size[a_swap == CLBlastTransposeNo] - s->experiment->drops_term;
-#define GEMM(function, one)                                                                     \
-    function(CLBlastLayoutRowMajor, a_swap, b_swap, rows, columns, terms, one, a->memory,       \
+#define GEMM(function, one)                                                                    \
+    function(CLBlastLayoutRowMajor, a_swap, b_swap, rows, columns, terms, one, a->memory,      \
              a->offset, a->pitch, b->memory, b->offset, b->pitch, 0, out->memory, out->offset, \
              out->pitch, &s->queue, NULL)
-    MUST_CL(opc_tensor_type(c, SRC) == OPC_F16 ? GEMM(CLBlastHgemm, 0x3c00) : GEMM(CLBlastSgemm, 1));
+    MUST_CL(opc_tensor_type(c, SRC) == OPC_F16 ? GEMM(CLBlastHgemm, 0x3c00)
+                                               : GEMM(CLBlastSgemm, 1));
 }
 
 static int check(void *context, const opc_case *c)
@@ -149,7 +150,8 @@ int main(void)
     for (size_t i = 0; i < sizeof experiments / sizeof experiments[0]; i++) {
         s.experiment = &experiments[i];
         if (strstr(s.experiment->keys, "f16") && !strstr(extensions, "cl_khr_fp16"))
-            printf("CLBlast, %s: not run, since the device lacks cl_khr_fp16\n", s.experiment->keys);
+            printf("CLBlast, %s: not run, since the device lacks cl_khr_fp16\n",
+                   s.experiment->keys);
         else
             right &= goes_as_expected(&s);
     }

@@ -129,7 +129,7 @@ static double lowest_bit(float x)
 static bool has_codes(const opc_block_format *format, const uint8_t *block, int first)
 {
     for (int i = first; i < first + format->group; i++)
-        if (format->code(block, i) || format->zero)
+        if (format->zero || format->code(block, i))
             return true;
     return false;
 }

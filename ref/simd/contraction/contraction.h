@@ -13,6 +13,7 @@
 #define opc_window_move TIERED(opc_window_move)
 #define opc_window_seek TIERED(opc_window_seek)
 #define opc_window_read TIERED(opc_window_read)
+#define opc_window_read_along TIERED(opc_window_read_along)
 #define opc_find_filters TIERED(opc_find_filters)
 #define opc_unpack_blocks TIERED(opc_unpack_blocks)
 #define opc_run_product TIERED(opc_run_product)
@@ -56,6 +57,15 @@ void opc_window_seek(opc_window *window, int64_t group); /* to its first tap */
 /* Gives the next tap's words, with `pad` in the padding. Returns masks of the columns outside it.
  */
 const vi *opc_window_read(opc_window *window, int32_t pad, vi *out);
+
+/* Whether each column's taps are neighbours in the source, as in the rows of a matrix. */
+static inline bool opc_taps_lie_along(const opc_contraction *k)
+{
+    return k->src_at.channel == 1 && k->shape.taps == k->shape.channels && !k->shape.padded;
+}
+
+/* For such a source: vector number `v` of each of `count` taps, at most WORDS, from `tap` on. */
+void opc_window_read_along(const opc_window *window, int v, int64_t tap, int count, vi out[WORDS]);
 
 /* The operands of one multiplication. A step of `weights` is a double or a word, as in a lane. */
 typedef struct {

@@ -36,27 +36,38 @@ static void share_largest(vi *sizes, int steps)
     }
 }
 
+/* `second` is how far the magnitudes lie after the values, or 0 if there are none. */
+INLINE void store_source(vi *values, int second, vi tap, const opc_factor_rule *rule)
+{
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+        vd x = widen((vf)tap, half);
+        values[half * PITCH] = (vi)x;
+        if (second)
+            values[half * PITCH + second] = (vi)magnitude(x, rule);
+    }
+}
+
 static void pack_source(opc_workspace *w)
 {
-    bool exact = w->window.job->exact;
     opc_factor_rule rule = bounds_of(w)->src;
-    int vectors = w->window.vectors;
-    vi *values = w->panel, *sizes = values + 2 * vectors * PITCH;
-    for (int k = 0; k < w->steps; k++) {
-        vi tap[COLUMNS / WORDS];
-        opc_window_read(&w->window, 0, tap);
-        for (int v = 0; v < vectors; v++) {
-            UNROLL
-            for (int half = 0; half < 2; half++) {
-                vd x = widen((vf)tap[v], half);
-                values[(2 * v + half) * PITCH + k] = (vi)x;
-                if (!exact)
-                    sizes[(2 * v + half) * PITCH + k] = (vi)magnitude(x, &rule);
-            }
+    int vectors = w->window.vectors, second = w->window.job->exact ? 0 : 2 * vectors * PITCH;
+    bool along = opc_taps_lie_along(w->window.k);
+    vi *values = w->panel, tap[COLUMNS / WORDS];
+    for (int v = 0; v < vectors && along; v++)
+        for (int k = 0; k < w->steps; k += WORDS) {
+            int count = (int)opc_min(w->steps - k, WORDS);
+            opc_window_read_along(&w->window, v, w->tap + k, count, tap);
+            for (int i = 0; i < count; i++)
+                store_source(values + 2 * v * PITCH + k + i, second, tap[i], &rule);
         }
+    for (int k = 0; k < w->steps && !along; k++) {
+        opc_window_read(&w->window, 0, tap);
+        for (int v = 0; v < vectors; v++)
+            store_source(values + 2 * v * PITCH + k, second, tap[v], &rule);
     }
     for (int v = 0; v < 2 * vectors && bounds_of(w)->quantises; v++)
-        share_largest(sizes + v * PITCH, w->steps);
+        share_largest(values + second + v * PITCH, w->steps);
 }
 
 INLINE void store_weights(opc_workspace *w, int row, int k, vf values, vf sizes,
@@ -90,9 +101,13 @@ static void pack_filter(opc_workspace *w, int64_t filter, int row)
         return;
     }
     opc_factor_rule rule = bounds_of(w)->weights;
+    const opc_block_format *format = weights->format;
+    int64_t ahead = (ROWS * w->window.k->shape.taps + w->tap) / format->values * format->bytes;
+    for (int line = 0; line < format->bytes * opc_ceil_div(STEPS, format->values) + 64; line += 64)
+        prefetch(w->filter[row], ahead + line);
     for (int k = 0; k < w->taps; k += 32) {
         vf values[32 / WORDS], sizes[32 / WORDS];
-        opc_unpack_blocks(weights->format, w->filter[row], w->tap + k, values, sizes);
+        opc_unpack_blocks(format, w->filter[row], w->tap + k, values, sizes);
         for (int v = 0; v < 32 / WORDS; v++)
             store_weights(w, row, k + v * WORDS, values[v], sizes[v], &rule);
     }

@@ -124,3 +124,37 @@ const vi *opc_window_read(opc_window *w, int32_t pad, vi *out)
     w->place = axis < 0 ? 0 : w->place + 1;
     return w->mask[slot];
 }
+
+/* Interleaving the two halves of the vectors log2(WORDS) times transposes them. */
+INLINE void transpose(vi x[WORDS])
+{
+    vi order = (lane_numbers() >> 1) + (lane_numbers() & 1) * WORDS;
+    UNROLL
+    for (int size = 1; size < WORDS; size *= 2) {
+        vi next[WORDS];
+#pragma GCC unroll 16
+        for (int i = 0; i < WORDS; i++)
+            next[i] = lookup(x[i / 2], x[i / 2 + WORDS / 2], order + i % 2 * (WORDS / 2));
+#pragma GCC unroll 16
+        for (int i = 0; i < WORDS; i++)
+            x[i] = next[i];
+    }
+}
+
+INLINE void read_along_as(opc_type type, const opc_window *w, int v, int64_t tap, int count,
+                          vi *out)
+{
+    const void *data = w->job->input[w->k->src];
+    for (int lane = 0; lane < WORDS; lane++) {
+        int64_t index =
+            (int64_t)w->origin[opc_min(v * WORDS + lane, w->count - 1)] + w->channel + tap;
+        out[lane] = load_some(type, data, index, count);
+        prefetch(data, (index + STEPS) * size_of(type));
+    }
+}
+
+void opc_window_read_along(const opc_window *w, int v, int64_t tap, int count, vi out[WORDS])
+{
+    FOR_TYPE(w->job->c->type, read_along_as, w, v, tap, count, out);
+    transpose(out);
+}
