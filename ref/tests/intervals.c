@@ -79,7 +79,12 @@ static const char *const hard_cases[] = {
     "eltwise src=512,512 mode=sub post=log,abs fill=wide",
     "conv src=1x4x128 weights=2x4x1 post=abs fill=special seed=3",
     "resample src=1x1x2905 dst=1x1x2938 mode=linear",
+    "resample src=1x2x2899 dst=1x2x2899 mode=linear",
+    "resample src=1x2x7x4 dst=1x2x7x8 mode=linear",
+    "resample src=1x40x4 dst=1x40x8 mode=linear fill=special",
+    "resample_bwd src=1x40x8 dst=1x40x4 mode=linear fill=special",
     "resample_bwd src=1x2x700 dst=1x2x3 mode=linear",
+    "resample_bwd src=1x2x5000 dst=1x2x2 mode=linear fill=same_sign",
 };
 
 START_TEST(legal_devices_pass_hard_cases)

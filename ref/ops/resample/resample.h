@@ -43,17 +43,73 @@ typedef struct {
     double most;   /* the weight, plus how far a device's may be from it */
 } opc_tap;
 
-/*
- * The state of every job but a forward nearest one. Axes are depth, height and width; position i of
- * dst along an axis has taps first[axis][i] up to first[axis][i + 1].
- */
+/* The most taps of one forward output along an axis. */
+#define OPC_MAX_TAPS 4
+
 typedef struct {
-    const int64_t *first[3];
-    const opc_tap *taps[3];
-    bool fragile; /* a device may give some tap a weight of zero or less */
+    int64_t in, out; /* the sizes of the forward op */
+    opc_coordinate coordinate;
+    bool strays; /* a device may compute the coordinates in f32 */
+    /* Only of a short axis: position i of dst has the taps from kept[first[i]] to the next's. */
+    const int64_t *first;
+    const opc_tap *kept;
+} opc_tap_axis;
+
+/* The state of every job but a forward nearest one. Axes are depth, height and width. */
+typedef struct {
+    const opc_job *job;
+    opc_tap_axis axis[3];
+    bool transposed;
+    bool fragile;       /* a device may give some tap a weight of zero or less */
+    int64_t most_terms; /* of one output, that are not zero */
 } opc_tap_table;
 
 opc_status opc_resample_make_taps(opc_job *job, bool transposed);
+
+/* Goes through the taps of one position of dst along an axis. A long axis makes them on the way. */
+typedef struct {
+    const opc_tap *next, *end;
+    int64_t o, last; /* the forward outputs that are still to be looked at */
+    int64_t position;
+    const opc_tap_table *table;
+    const opc_tap_axis *axis;
+    opc_tap made[OPC_MAX_TAPS];
+} opc_taps;
+
+void opc_taps_start_making(opc_taps *taps, const opc_tap_table *table, int axis, int64_t position);
+const opc_tap *opc_taps_make_next(opc_taps *taps);
+int64_t opc_taps_count_made(const opc_tap_table *table, int axis, int64_t position);
+
+static inline void opc_taps_start(opc_taps *taps, const opc_tap_table *table, int axis,
+                                  int64_t position)
+{
+    const opc_tap_axis *a = &table->axis[axis];
+    if (!a->kept) {
+        opc_taps_start_making(taps, table, axis, position);
+        return;
+    }
+    taps->next = a->kept + a->first[position];
+    taps->end = a->kept + a->first[position + 1];
+    taps->o = taps->last = 0;
+}
+
+/* NULL after the last. A tap lasts until the next call. */
+static inline const opc_tap *opc_taps_next(opc_taps *taps)
+{
+    if (taps->next < taps->end)
+        return taps->next++;
+    return taps->o < taps->last ? opc_taps_make_next(taps) : NULL;
+}
+
+static inline int64_t opc_taps_count(const opc_tap_table *table, int axis, int64_t position)
+{
+    const opc_tap_axis *a = &table->axis[axis];
+    return a->kept ? a->first[position + 1] - a->first[position]
+                   : opc_taps_count_made(table, axis, position);
+}
+
+/* Whether the first `axes` axes all have taps there. It is quick, however many one of them has. */
+bool opc_has_taps(const opc_tap_table *table, const int64_t *position, int axes);
 
 /* Inf and NaN decide the result alone, unless a device may not read them: then it is open. */
 static inline double opc_resample_magnitude(double x, const opc_tap_table *table)

@@ -17,9 +17,9 @@ static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64
         return (opc_blend){x, magnitude, magnitude};
     }
     opc_blend blend = {0};
-    const int64_t *first = table->first[axis] + position[axis];
-    for (const opc_tap *tap = table->taps[axis] + first[0]; tap < table->taps[axis] + first[1];
-         tap++) {
+    opc_taps taps;
+    opc_taps_start(&taps, table, axis, position[axis]);
+    for (const opc_tap *tap; (tap = opc_taps_next(&taps));) {
         opc_blend inner =
             blend_from(job, size, position, axis + 1, offset * size[axis] + tap->index, below);
         if (tap->weight > 0)
@@ -51,8 +51,10 @@ opc_element opc_resample_blend(const opc_job *job, const int64_t *at)
     opc_spatial_sizes(src, size);
     for (int axis = 2; axis < src->rank; axis++)
         position[axis + 3 - src->rank] = at[axis];
+    if (!opc_has_taps(table, position, 3))
+        return opc_exactly(0);
     for (int axis = 0; axis < 3; axis++)
-        terms *= table->first[axis][position[axis] + 1] - table->first[axis][position[axis]];
+        terms *= opc_taps_count(table, axis, position[axis]);
 
     int64_t plane = at[0] * src->dim[1] + at[1];
     opc_blend blend = blend_from(job, size, position, 0, plane, 0);

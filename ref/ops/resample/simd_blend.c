@@ -1,7 +1,7 @@
 /*
  * opc_resample_blend(), for a tile of columns at a time. Each row of the source is blended along
- * its width once, and kept for the output rows that share it. Weights are not f32 values, so no
- * product here may fuse.
+ * its width once, and kept for the output rows that share it. A product may fuse only where its
+ * weight is an f32 value.
  */
 #include "ref/core/reference.h"
 #include "ref/ops/resample/simd.h"
@@ -45,6 +45,7 @@ typedef struct {
     int64_t width, tiles;            /* of a tile, and in a row */
     int64_t rows, task_rows, shares; /* output rows: all, in a task; tasks for each tile */
     bool direct;                     /* rows may use store_directly() */
+    bool gaps;                       /* some rows may have no taps */
     bool large;                      /* see store_result() */
 } plan;
 
@@ -53,6 +54,8 @@ typedef struct {
     int count;
     int64_t most_taps[TILE / WORDS];
     bool taps_kept;
+    bool empty;      /* no column has a tap */
+    bool near, fuse; /* of all the kept taps: load_near() serves them; their weights are f32 */
     int64_t row_of[KEPT_PLANES * KEPT_ROWS];
     vd terms[TILE / DOUBLES];
     row_bound bounds[KEPT_BOUNDS];
@@ -60,15 +63,22 @@ typedef struct {
     column_tap taps[KEPT_TAPS];
 } workspace;
 
-static void make_tap(const plan *p, const workspace *w, int column, int64_t j, column_tap *tap)
+static void start_lanes(const plan *p, const workspace *w, int column, opc_taps lanes[WORDS])
 {
-    const int64_t *first = p->table->first[2] + w->first + column;
-    int lanes = (int)opc_min(WORDS, w->count - column);
+    for (int lane = 0; lane < WORDS && column + lane < w->count; lane++)
+        opc_taps_start(&lanes[lane], p->table, 2, w->first + column + lane);
+}
+
+/* Lanes past the end of the tile repeat its last column. */
+static void make_tap(const workspace *w, int column, opc_taps lanes[WORDS], column_tap *tap)
+{
     *tap = (column_tap){.base = INT32_MAX};
-    for (int lane = 0; lane < lanes; lane++) {
-        if (first[lane] + j >= first[lane + 1])
+    const opc_tap *from = NULL;
+    for (int lane = 0; lane < WORDS; lane++) {
+        if (column + lane < w->count)
+            from = opc_taps_next(&lanes[lane]);
+        if (!from)
             continue;
-        const opc_tap *from = &p->table->taps[2][first[lane] + j];
         tap->base = opc_min(tap->base, from->index);
         tap->weight[lane / DOUBLES][lane % DOUBLES] = from->weight;
         tap->most[lane / DOUBLES][lane % DOUBLES] = from->most;
@@ -79,27 +89,40 @@ static void make_tap(const plan *p, const workspace *w, int column, int64_t j, c
     tap->near = are_near(tap->offset);
 }
 
+static void keep_taps(const plan *p, workspace *w)
+{
+    column_tap *tap = w->taps;
+    for (int column = 0; column < w->count; column += WORDS) {
+        opc_taps lanes[WORDS];
+        start_lanes(p, w, column, lanes);
+        for (int64_t j = 0; j < w->most_taps[column / WORDS]; j++, tap++) {
+            make_tap(w, column, lanes, tap);
+            w->near &= tap->near;
+            w->fuse &= all(eq(to_f32(tap->weight[0]), tap->weight[0]) &
+                           eq(to_f32(tap->weight[1]), tap->weight[1]));
+        }
+    }
+}
+
 static void start_tile(const plan *p, workspace *w, int64_t tile)
 {
     w->tile = tile;
     w->first = tile * p->width;
     w->count = (int)opc_min(p->width, p->out[2] - w->first);
-    const int64_t *first = p->table->first[2] + w->first;
-    int64_t all = 0;
+    int64_t all = 0, taps = 0;
     for (int column = 0; column < w->count; column += WORDS) {
         int64_t most_taps = 0;
         for (int i = column; i < column + WORDS; i++) {
-            int64_t taps = i < w->count ? first[i + 1] - first[i] : 0;
+            taps = i < w->count ? opc_taps_count(p->table, 2, w->first + i) : taps;
             w->terms[i / DOUBLES][i % DOUBLES] = (double)taps;
             most_taps = opc_max(most_taps, taps);
         }
         all += w->most_taps[column / WORDS] = most_taps;
     }
-    w->taps_kept = all <= KEPT_TAPS;
-    column_tap *tap = w->taps;
-    for (int column = 0; column < w->count && w->taps_kept; column += WORDS)
-        for (int64_t j = 0; j < w->most_taps[column / WORDS]; j++)
-            make_tap(p, w, column, j, tap++);
+    w->empty = !all;
+    w->near = w->fuse = w->taps_kept = all <= KEPT_TAPS;
+    if (w->taps_kept)
+        keep_taps(p, w);
     for (int i = 0; i < OPC_COUNT(w->row_of); i++)
         w->row_of[i] = -1;
     for (int i = 0; i < KEPT_BOUNDS; i++)
@@ -126,11 +149,14 @@ INLINE void blend_columns(opc_type type, const plan *p, const workspace *w, int6
     bool integer = is_integer(type) && p->job->c->integer, fragile = p->table->fragile;
     for (int column = 0; column < w->count; column += WORDS) {
         blend b[2] = {0};
+        opc_taps lanes[WORDS];
+        if (!w->taps_kept)
+            start_lanes(p, w, column, lanes);
         for (int64_t j = 0; j < w->most_taps[column / WORDS]; j++) {
             column_tap made;
             const column_tap *tap = w->taps_kept ? next++ : &made;
             if (!w->taps_kept)
-                make_tap(p, w, column, j, &made);
+                make_tap(w, column, lanes, &made);
             int64_t base = start + tap->base;
             prefetch(data, base * size_of(type) + AHEAD);
             vi x = tap->live & (tap->near && base + 2 * WORDS <= p->elements
@@ -153,13 +179,54 @@ INLINE void blend_columns(opc_type type, const plan *p, const workspace *w, int6
     }
 }
 
+/*
+ * The same for f32 elements that are all finite, which shows only at the end: returns whether they
+ * were. A lane that is not live reads some element, and gives it weights of zero.
+ */
+INLINE bool blend_finite_columns(bool fuse, const workspace *w, const float *data, row *out)
+{
+    const column_tap *tap = w->taps;
+    vd all_most = doubles(0);
+    for (int block = 0, blocks = (w->count + WORDS - 1) / WORDS; block < blocks; block++) {
+        blend b[2] = {0};
+        for (const column_tap *end = tap + w->most_taps[block]; tap < end; tap++) {
+            prefetch(data, tap->base * 4 + AHEAD);
+            vf x = (vf)load_near(OPC_F32, data, tap->base, tap->offset);
+            UNROLL
+            for (int half = 0; half < 2; half++) {
+                vd value = widen(x, half), size = absolute(value), weight = tap->weight[half];
+                b[half] = fuse ? (blend){add_product(b[half].sum, weight, value),
+                                         add_product(b[half].total, weight, size),
+                                         b[half].most + tap->most[half] * size}
+                               : add_tap(b[half], weight, tap->most[half],
+                                         (blend){value, size, size}, false);
+            }
+        }
+        out->part[2 * block] = b[0];
+        out->part[2 * block + 1] = b[1];
+        all_most += b[0].most + b[1].most;
+    }
+    return all(lt(all_most, doubles(INFINITY)));
+}
+
+static void blend_row(const plan *p, const workspace *w, int64_t start, row *out)
+{
+    if (p->job->c->type == OPC_F32 && w->near && start + p->in[2] + 2 * WORDS <= p->elements) {
+        const float *data = (const float *)p->job->input[0] + start;
+        if (w->fuse ? blend_finite_columns(true, w, data, out)
+                    : blend_finite_columns(false, w, data, out))
+            return;
+    }
+    FOR_TYPE(p->job->c->type, blend_columns, p, w, start, out);
+}
+
 /* A row of the source, blended along its width. */
 static const row *source_row(const plan *p, workspace *w, int64_t plane, int64_t y)
 {
     int64_t index = plane * p->in[1] + y;
     int64_t slot = (p->in[0] > 1 ? plane % KEPT_PLANES * KEPT_ROWS : 0) + y % KEPT_ROWS;
     if (w->row_of[slot] != index)
-        FOR_TYPE(p->job->c->type, blend_columns, p, w, index * p->in[2], &w->kept[slot]);
+        blend_row(p, w, index * p->in[2], &w->kept[slot]);
     w->row_of[slot] = index;
     return &w->kept[slot];
 }
@@ -167,15 +234,20 @@ static const row *source_row(const plan *p, workspace *w, int64_t plane, int64_t
 /* Rows that are still to be added, with their taps' weights, to `before` or else to zero. */
 typedef struct {
     const row *before, *from[KEPT_ROWS];
-    const opc_tap *taps;
+    opc_tap taps[KEPT_ROWS];
     int count;
 } addends;
 
-static void start_addends(addends *a, const row *before, const opc_tap *taps)
+static void start_addends(addends *a, const row *before)
 {
     a->before = before;
-    a->taps = taps;
     a->count = 0;
+}
+
+static void append(addends *a, const opc_tap *tap, const row *from)
+{
+    a->taps[a->count] = *tap;
+    a->from[a->count++] = from;
 }
 
 INLINE blend add_up(const addends *a, int count, int i, bool integer)
@@ -200,45 +272,54 @@ static void add_into(const plan *p, const workspace *w, const addends *a, row *o
 /* The blend of one plane of the source for output row y. The last rows are left to the caller. */
 static void blend_plane(const plan *p, workspace *w, int64_t plane, int64_t y, addends *a)
 {
-    const opc_tap *end = p->table->taps[1] + p->table->first[1][y + 1];
-    start_addends(a, NULL, p->table->taps[1] + p->table->first[1][y]);
-    for (const opc_tap *tap = a->taps; tap < end; tap++) {
+    opc_taps taps;
+    opc_taps_start(&taps, p->table, 1, y);
+    start_addends(a, NULL);
+    for (const opc_tap *tap; (tap = opc_taps_next(&taps));) {
         /* Indices rise, so the rows of one batch all stay kept. */
-        if (a->count == KEPT_ROWS || tap->index - a->taps->index >= KEPT_ROWS) {
+        if (a->count == KEPT_ROWS || (a->count && tap->index - a->taps->index >= KEPT_ROWS)) {
             add_into(p, w, a, &w->plane);
-            start_addends(a, &w->plane, tap);
+            start_addends(a, &w->plane);
         }
-        a->from[a->count++] = source_row(p, w, plane, tap->index);
+        append(a, tap, source_row(p, w, plane, tap->index));
     }
 }
 
-static void blend_volume(const plan *p, workspace *w, int64_t volume, int64_t z, int64_t y,
-                         addends *a)
+/* Returns the number of taps along the depth and the height together. */
+static int64_t blend_volume(const plan *p, workspace *w, int64_t volume, int64_t z, int64_t y,
+                            addends *a)
 {
-    const opc_tap *tap = p->table->taps[0] + p->table->first[0][z];
-    const opc_tap *end = p->table->taps[0] + p->table->first[0][z + 1];
-    if (end - tap == 1 && tap->weight == 1 && tap->most == 1) {
-        blend_plane(p, w, volume * p->in[0] + tap->index, y, a);
-        return;
-    }
-    for (start_addends(a, NULL, tap); tap < end; tap++) {
+    start_addends(a, NULL);
+    if (w->empty || (p->gaps && !opc_has_taps(p->table, (const int64_t[]){z, y}, 2)))
+        return 0;
+    int64_t depth = opc_taps_count(p->table, 0, z);
+    opc_taps taps;
+    opc_taps_start(&taps, p->table, 0, z);
+    for (const opc_tap *tap; (tap = opc_taps_next(&taps));) {
+        if (depth == 1 && tap->weight == 1 && tap->most == 1) {
+            blend_plane(p, w, volume * p->in[0] + tap->index, y, a);
+            break;
+        }
         if (a->count) {
             add_into(p, w, a, &w->volume);
-            start_addends(a, &w->volume, tap);
+            start_addends(a, &w->volume);
         }
         addends plane;
         blend_plane(p, w, volume * p->in[0] + tap->index, y, &plane);
         add_into(p, w, &plane, &w->plane);
-        a->from[a->count++] = &w->plane;
+        append(a, tap, &w->plane);
     }
+    return depth * opc_taps_count(p->table, 1, y);
 }
 
 static const row_bound *bound_of(const plan *p, workspace *w, int64_t terms)
 {
     row_bound *bounds = &w->bounds[terms % KEPT_BOUNDS];
+    if (bounds->terms == terms)
+        return bounds;
     opc_blend_bound bound = {0};
     int64_t known = -1;
-    for (int i = 0; bounds->terms != terms && i < opc_round_up(w->count, WORDS); i++) {
+    for (int i = 0; i < opc_round_up(w->count, WORDS); i++) {
         int64_t all = terms * (int64_t)w->terms[i / DOUBLES][i % DOUBLES];
         if (all != known)
             bound = opc_resample_bound(p->job, all);
@@ -289,27 +370,26 @@ static void put_ranges(const plan *p, workspace *w, const addends *a, int64_t te
 }
 
 /*
- * A row of two taps that needs nothing but rounding to f32 goes straight to the result, for as long
- * as no end is zero, NaN or open. Returns the columns done.
+ * A row of several taps that needs nothing but rounding to f32 goes straight to the result, for as
+ * long as no end is zero, NaN or open. Returns the columns done.
  */
-static int store_directly(const plan *p, workspace *w, const addends *a, int64_t terms,
-                          int64_t index)
+INLINE int store_directly(int taps, const plan *p, const workspace *w, const addends *a,
+                          const row_bound *bound, int64_t index)
 {
-    const row_bound *bound = bound_of(p, w, terms);
     const opc_result *result = p->job->result;
     void *expected = result->expected, *los = result->lo, *his = result->hi;
-    /* Copies, which the stores cannot seem to change. */
-    const opc_tap taps[2] = {a->taps[0], a->taps[1]};
-    const addends two = {.from = {a->from[0], a->from[1]}, .taps = taps};
-    if (!(taps[0].weight > 0 && taps[1].weight > 0))
-        return 0;
+    bool large = p->large;
     int column = 0;
     for (int count = w->count; column < count; column += WORDS) {
         vd sum[2], error[2];
         bool ordinary = true;
         UNROLL
         for (int half = 0; half < 2; half++) {
-            blend b = add_up(&two, 2, column / DOUBLES + half, false);
+            blend b = {0};
+#pragma GCC unroll 4
+            for (int j = 0; j < taps; j++)
+                b = add_tap(b, doubles(a->taps[j].weight), doubles(a->taps[j].most),
+                            a->from[j]->part[column / DOUBLES + half], false);
             sum[half] = b.sum;
             error[half] = error_of(b, bound, column / DOUBLES + half);
             ordinary &= all(lt(doubles(0), b.most) & lt(b.total + error[half], doubles(FLT_MAX)));
@@ -318,12 +398,24 @@ static int store_directly(const plan *p, workspace *w, const addends *a, int64_t
         vf hi = narrow(sum[0] + error[0], sum[1] + error[1]);
         if (!ordinary || any_word(~((vf)((vi)(lo * hi) & INT32_MAX) > 0)))
             break;
-        store_result(OPC_F32, p->large, expected, index + column, count - column,
+        store_result(OPC_F32, large, expected, index + column, count - column,
                      (vi)narrow(sum[0], sum[1]));
-        store_result(OPC_F32, p->large, los, index + column, count - column, (vi)lo);
-        store_result(OPC_F32, p->large, his, index + column, count - column, (vi)hi);
+        store_result(OPC_F32, large, los, index + column, count - column, (vi)lo);
+        store_result(OPC_F32, large, his, index + column, count - column, (vi)hi);
     }
     return column;
+}
+
+static int try_directly(const plan *p, workspace *w, const addends *a, int64_t terms, int64_t index)
+{
+    if (!p->direct || a->count < 2 || a->before)
+        return 0;
+    const row_bound *bound = bound_of(p, w, terms);
+    switch (a->count) {
+    case 2: return store_directly(2, p, w, a, bound, index);
+    case 4: return store_directly(4, p, w, a, bound, index);
+    default: return store_directly(a->count, p, w, a, bound, index);
+    }
 }
 
 static void start(const void *context, void *scratch)
@@ -338,16 +430,13 @@ static void run(const void *context, int64_t task, void *scratch, opc_epilogue *
     workspace *w = scratch;
     if (w->tile != task / p->shares)
         start_tile(p, w, task / p->shares);
-    const int64_t *const *first = p->table->first;
     int64_t index = task % p->shares * p->task_rows, end = opc_min(index + p->task_rows, p->rows);
     int64_t y = index % p->out[1], z = index / p->out[1] % p->out[0];
     for (int64_t volume = index / p->out[1] / p->out[0]; index < end; index++) {
         addends a;
-        blend_volume(p, w, volume, z, y, &a);
-        int64_t terms = (first[0][z + 1] - first[0][z]) * (first[1][y + 1] - first[1][y]);
+        int64_t terms = blend_volume(p, w, volume, z, y, &a);
         int64_t output = index * p->out[2] + w->first;
-        int done =
-            p->direct && a.count == 2 && !a.before ? store_directly(p, w, &a, terms, output) : 0;
+        int done = try_directly(p, w, &a, terms, output);
         if (done < w->count) {
             int place = opc_epilogue_add(epilogue, output + done, w->count - done);
             if (epilogue->ranges)
@@ -373,10 +462,12 @@ opc_status opc_run_blend(opc_pass *pass)
     p.width = opc_round_up(opc_ceil_div(p.out[2], opc_ceil_div(p.out[2], TILE)), WORDS);
     p.direct = !pass->job->exact && !c->post.count && c->dst_type == OPC_F32 &&
                !pass->job->model.truncates && !pass->job->model.finite_only;
+    p.gaps = p.out[0] > p.in[0] || p.out[1] > p.in[1];
+    p.gaps &= p.table->transposed;
     p.large = pass->large;
     p.tiles = opc_ceil_div(p.out[2], p.width);
     p.rows = opc_elements(&c->dst.shape) / p.out[2];
-    p.task_rows = opc_max(TASK_WORK / p.width / c->terms, 8);
+    p.task_rows = opc_max(TASK_WORK / p.width / (c->work ? c->work : c->terms), 8);
     p.shares = opc_ceil_div(p.rows, p.task_rows);
     return opc_run_tasks(pass, &(opc_tasks){.count = p.tiles * p.shares,
                                             .work = opc_case_work(c),

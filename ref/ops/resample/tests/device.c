@@ -36,14 +36,16 @@ static int forward_taps(device *d, const opc_resample_params *p, int64_t in, int
     int64_t below = opc_floor_div(s.slope * o + s.offset, s.denominator);
     int64_t rest = s.slope * o + s.offset - below * s.denominator;
     number upper = rest ? ratio(d, (double)rest, (double)s.denominator) : plain(0);
-    if (d->model.f32_coordinates && in != out) {
+    if (d->model.f32_coordinates) {
         float coordinate = f32_coordinate(d, p->coords, in, out, o);
+        if (d->skips_pads)
+            coordinate = fminf(fmaxf(coordinate, 0), (float)(in - 1));
         below = (int64_t)floorf(coordinate);
         upper = minus(d, plain(coordinate), plain((float)below));
     }
     taps[0] = (tap){opc_max(0, opc_min(below, in - 1)), minus(d, plain(1), upper)};
     taps[1] = (tap){opc_max(0, opc_min(below + 1, in - 1)), upper};
-    return upper.value != 0 ? 2 : 1;
+    return upper.value != 0 || d->model.f32_coordinates ? 2 : 1;
 }
 
 /* The elements of src along one axis that position `at` of dst reads. */
