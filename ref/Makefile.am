@@ -16,6 +16,8 @@ ref_libref_la_SOURCES = \
 	ref/core/contraction.h \
 	ref/core/fill.c \
 	ref/core/fill.h \
+	ref/core/fill_values.c \
+	ref/core/filler.h \
 	ref/core/formula.c \
 	ref/core/formula.h \
 	ref/core/judge.c \
@@ -52,7 +54,6 @@ ref_libref_la_SOURCES = \
 	ref/core/ties.c \
 	ref/core/twins.c \
 	ref/core/twins.h \
-	ref/core/type.c \
 	ref/core/type.h
 ref_libref_la_LIBADD = ref/simd/libsimd.la $(SLEEF_LIBS) $(NETTLE_LIBS) -lm
 

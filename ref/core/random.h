@@ -22,4 +22,25 @@ static inline int64_t opc_take(uint64_t *bits, int64_t count)
     return value;
 }
 
+/* A count with its reciprocal, so that a loop need not divide. */
+typedef struct {
+    uint64_t count, reciprocal;
+} opc_divisor;
+
+static inline opc_divisor opc_divisor_of(int64_t count)
+{
+    return (opc_divisor){(uint64_t)count, UINT64_MAX / (uint64_t)count};
+}
+
+/* The same as opc_take(). The reciprocal's quotient is right, or one short. */
+static inline int64_t opc_take_by(uint64_t *bits, opc_divisor by)
+{
+    uint64_t quotient;
+    mulhilo64(*bits, by.reciprocal, &quotient);
+    quotient += *bits - quotient * by.count >= by.count;
+    int64_t value = (int64_t)(*bits - quotient * by.count);
+    *bits = quotient;
+    return value;
+}
+
 #endif

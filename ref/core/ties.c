@@ -6,10 +6,7 @@
  * steps. Where it sums, all terms lie on a lattice of half output steps, and the bias or a rare
  * term moves some sums just off it. Whatever else is added or multiplied keeps a tie a tie.
  */
-#include <math.h>
-
-#include "ref/core/fill.h"
-#include "ref/core/random.h"
+#include "ref/core/filler.h"
 
 static double clamped(double x, double min, double max)
 {
@@ -89,127 +86,191 @@ opc_ties opc_ties_of(const opc_case *c)
     return ties;
 }
 
-static uint32_t nearest(opc_type type, double x)
+/* What the loops below need, worked out once. It is a copy that no store can seem to change. */
+typedef struct {
+    opc_ties ties;
+    opc_type_info dst;
+    opc_divisor sources, weights, terms, subnormal_binades;
+    bool spread; /* results lie evenly from `lo` to `hi`, and not in binades */
+    double lo, hi;
+    double unit, base; /* of an addend: see below */
+} aim;
+
+static aim aim_of(const opc_case *c, const opc_ties *ties)
 {
-    x = clamped(x, opc_types[type].min, opc_types[type].max);
-    return opc_encode(type, opc_is_integer(type) ? rint(x) : x);
+    const opc_type_info *src = &opc_types[c->type], *dst = &opc_types[c->dst_type];
+    double a = src->min * ties->gain + ties->offset, b = src->max * ties->gain + ties->offset;
+    /* A float source has halves only up to its precision. */
+    double reach = src->integer ? 0x1p22 : ldexp(1, src->precision - 2);
+    return (aim){*ties,
+                 *dst,
+                 .sources = opc_divisor_of(2 * ties->src_range + 1),
+                 .weights = opc_divisor_of(2 * ties->weight_range + 1),
+                 .terms = opc_divisor_of(c->terms + 1),
+                 .subnormal_binades = opc_divisor_of(dst->precision + 2),
+                 .spread = dst->integer || src->size == 1,
+                 .lo = fmax(fmin(a, b), fmax(dst->min, -reach)),
+                 .hi = fmin(fmax(a, b), fmin(dst->max, reach)),
+                 .unit = ldexp(1, ilogb(ties->gain) + 4 - dst->precision),
+                 .base = ldexp(1, dst->precision)};
 }
 
-static double between(uint64_t *random, int64_t range)
+INLINE double double_from_bits(uint64_t bits)
+{
+    double x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+INLINE double power_of_two(int64_t exponent)
+{
+    return double_from_bits((uint64_t)(exponent + 1023) << 52);
+}
+
+INLINE double take_sign(uint64_t *random)
+{
+    return (double)(1 - 2 * opc_take(random, 2));
+}
+
+INLINE double between(uint64_t *random, int64_t range)
 {
     return (double)(opc_take(random, 2 * range + 1) - range);
 }
 
-/* The tie of the output's type in the same step as y. */
-static double tie_near(opc_type type, double y)
+INLINE double take_centred(uint64_t *random, opc_divisor values)
 {
-    const opc_type_info *info = &opc_types[type];
-    int exponent;
-    frexp(y, &exponent);
-    exponent = (int)opc_max(exponent - 1, info->min_exponent);
-    double step = info->integer ? 1 : ldexp(1, exponent + 1 - info->precision);
-    return (floor(y / step) + 0.5) * step;
+    return (double)(opc_take_by(random, values) - (int64_t)values.count / 2);
+}
+
+/* The tie halfway from the whole number at or below y to the next. */
+INLINE double whole_tie(double y)
+{
+    int64_t whole = (int64_t)y;
+    return (double)(whole - ((double)whole > y)) + 0.5;
+}
+
+/* The tie of the output's type in the same step as y. */
+INLINE double tie_near(const opc_type_info *dst, double y)
+{
+    if (dst->integer)
+        return whole_tie(y);
+    uint64_t bits;
+    memcpy(&bits, &y, sizeof bits);
+    int64_t exponent = y == 0 ? -1 : (int64_t)(bits >> 52 & 0x7ff) - 1023;
+    int64_t step = opc_max(exponent, dst->min_exponent) + 1 - dst->precision;
+    return whole_tie(y * power_of_two(-step)) * power_of_two(step);
 }
 
 /* A result that the source can reach, before it is moved to a tie. */
-static double any_result(const opc_case *c, const opc_ties *ties, uint64_t *random)
+INLINE double any_result(const aim *a, bool integer_source, uint64_t *random)
 {
-    const opc_type_info *src = &opc_types[c->type], *dst = &opc_types[c->dst_type];
-    double share = (double)opc_take(random, 1 << 26) * 0x1p-26;
-    if (dst->integer || src->size == 1) {
-        double a = src->min * ties->gain + ties->offset, b = src->max * ties->gain + ties->offset;
-        /* A float source has halves only up to its precision. */
-        double reach = src->integer ? 0x1p22 : ldexp(1, src->precision - 2);
-        double lo = fmax(fmin(a, b), fmax(dst->min, -reach));
-        double hi = fmin(fmax(a, b), fmin(dst->max, reach));
-        return lo + share * (hi - lo);
+    uint64_t share = (uint64_t)opc_take(random, 1 << 26);
+    if (a->spread)
+        return a->lo + (double)(int64_t)share * 0x1p-26 * (a->hi - a->lo);
+    uint64_t sign = (uint64_t)opc_take(random, 2);
+    int64_t quarter = opc_take(random, 4), exponent = a->dst.precision + quarter;
+    if (!integer_source) { /* one in four is subnormal in the output's type, or nearly so */
+        int64_t usual = (int64_t)((uint32_t)*random % 25) - 10;
+        int64_t tiny = a->dst.min_exponent + 1 - opc_take_by(random, a->subnormal_binades);
+        exponent = (int64_t)opc_choose(quarter, (uint64_t)usual, (uint64_t)tiny);
     }
-    double sign = opc_take(random, 2) ? -1 : 1;
-    if (src->integer)
-        return ldexp(sign + sign * share, dst->precision + (int)opc_take(random, 4));
-    /* One in four is subnormal in the output's type, or nearly so. */
-    if (!opc_take(random, 4))
-        return ldexp(sign + sign * share,
-                     dst->min_exponent + 1 - (int)opc_take(random, dst->precision + 2));
-    return ldexp(sign + sign * share, (int)opc_take(random, 25) - 10);
+    return double_from_bits(sign << 63 | (uint64_t)(exponent + 1023) << 52 | share << 26);
 }
 
 /* Half stay on the tie. */
-static int take_nudge(uint64_t *random)
+INLINE int take_nudge(uint64_t *random)
 {
     static const int nudges[] = {0, 0, -1, 1};
     return nudges[opc_take(random, OPC_COUNT(nudges))];
 }
 
-static uint32_t carried(const opc_case *c, const opc_ties *ties, opc_type type, uint64_t random)
+INLINE double saturation_edge(const opc_type_info *dst, uint64_t random)
 {
-    const opc_type_info *dst = &opc_types[c->dst_type];
-    int nudge = take_nudge(&random);
-    double result;
-    if (opc_take(&random, 16)) {
-        result = tie_near(c->dst_type, any_result(c, ties, &random));
-    } else if (dst->integer) {
-        result = opc_take(&random, 2) ? dst->min : dst->max;
-        result += opc_take(&random, 2) ? 0.5 : -0.5;
-    } else {
-        result = (opc_take(&random, 2) ? -1 : 1) * tie_near(c->dst_type, dst->max);
-    }
-    return opc_step(type, nearest(type, (result - ties->offset) / ties->gain), nudge);
+    if (!dst->integer)
+        return take_sign(&random) * tie_near(dst, dst->max);
+    const double ends[] = {dst->max, dst->min};
+    double end = ends[opc_take(&random, 2)];
+    return end - 0.5 * take_sign(&random);
 }
 
-static uint32_t bias(const opc_ties *ties, opc_type type, uint64_t random)
+INLINE uint32_t carried(opc_type type, const aim *a, bool integer_source, uint64_t random)
+{
+    int nudge = take_nudge(&random);
+    double result = opc_take(&random, 16)
+                        ? tie_near(&a->dst, any_result(a, integer_source, &random))
+                        : saturation_edge(&a->dst, random);
+    return opc_step(type, opc_nearest_in(type, (result - a->ties.offset) / a->ties.gain), nudge);
+}
+
+static uint32_t bias(opc_type type, const opc_ties *ties, uint64_t random)
 {
     double nudges = take_nudge(&random) - rint(ties->offset / ties->gain / ties->nudge);
-    return nearest(type, between(&random, 8) * ties->step + nudges * ties->nudge);
+    return opc_nearest_in(type, between(&random, 8) * ties->step + nudges * ties->nudge);
 }
 
-static uint32_t term(const opc_case *c, const opc_ties *ties, opc_type type, uint64_t random)
+INLINE uint32_t term(opc_type type, const aim *a, uint64_t random)
 {
-    double value = between(&random, ties->src_range) * ties->src_unit;
-    if (!ties->biased && !opc_is_integer(type) && !opc_take(&random, c->terms + 1))
-        value = take_nudge(&random) * ties->nudge;
-    return nearest(type, type == OPC_U8 ? fabs(value) : value);
+    double value = take_centred(&random, a->sources) * a->ties.src_unit;
+    if (!a->ties.biased && !opc_is_integer(type) && !opc_take_by(&random, a->terms))
+        value = take_nudge(&random) * a->ties.nudge;
+    return opc_nearest_in(type, type == OPC_U8 ? fabs(value) : value);
+}
+
+/* Half of an odd integer is a tie. */
+INLINE uint32_t factor(opc_type type, bool halves, uint64_t random)
+{
+    double size = halves ? 0.5 + (double)opc_take(&random, 2) : 1;
+    return opc_nearest_in(type, type == OPC_U8 ? size : take_sign(&random) * size);
 }
 
 /* The first source gives an even number of units, in the binade whose ties are the odd numbers. */
-static uint32_t addend(const opc_case *c, const opc_ties *ties, const opc_tensor *tensor,
-                       uint64_t random)
+INLINE uint32_t first_addend(opc_type type, const aim *a, uint64_t random)
 {
-    int precision = opc_types[c->dst_type].precision;
-    double unit = ldexp(1, ilogb(ties->gain) + 4 - precision);
-    if (tensor->use != OPC_ADDED) {
-        double sign = opc_take(&random, 2) ? -1 : 1;
-        double units = ldexp(1, precision) + 2 * (double)opc_take(&random, 1 << (precision - 1));
-        return nearest(tensor->type, (sign * units * unit - ties->offset) / ties->gain);
-    }
-    double value = between(&random, 3) * unit / (tensor->role == OPC_SOURCE ? ties->gain : 1);
-    /* A step of the source's type: one of an f32 operand would be lost in the sum. */
-    uint32_t bits = opc_step(c->type, nearest(c->type, value), value ? take_nudge(&random) : 0);
-    return nearest(tensor->type, opc_decode(c->type, bits));
+    double sign = take_sign(&random);
+    double units = a->base + 2 * (double)(int64_t)(random & ((uint64_t)a->base / 2 - 1));
+    return opc_nearest_in(type, (sign * units * a->unit - a->ties.offset) / a->ties.gain);
 }
 
-uint32_t opc_tie_bits(const opc_case *c, const opc_ties *ties, const opc_tensor *tensor,
-                      uint64_t random)
+/* It moves by a step of the source's type: one of an f32 operand would be lost in the sum. */
+INLINE uint32_t later_addend(opc_type type, opc_type source, double unit, double gain,
+                             uint64_t random)
 {
-    opc_type type = tensor->type;
-    bool to_integer = opc_is_integer(c->dst_type);
-    if (tensor->role == OPC_BIAS)
-        return bias(ties, type, random);
-    if (tensor->role == OPC_WEIGHTS)
-        return nearest(type, between(&random, ties->weight_range) * ties->weight_unit);
-    if (tensor->use == OPC_MULTIPLIED) {
-        /* Half of an odd integer is a tie. */
-        bool halves = tensor->role == OPC_OPERAND && c->integer && to_integer && ties->gain == 1;
-        double factor = halves ? 0.5 + (double)opc_take(&random, 2) : 1;
-        return nearest(type, type != OPC_U8 && opc_take(&random, 2) ? -factor : factor);
-    }
-    if (ties->by_adding)
-        return addend(c, ties, tensor, random);
-    if (tensor->use == OPC_ADDED) {
-        double unit = tensor->role == OPC_SOURCE ? 2 * ties->step : 1;
-        return nearest(type, to_integer ? between(&random, 2) * unit : 0);
-    }
-    if (tensor->role == OPC_SOURCE && c->sums)
-        return term(c, ties, type, random);
-    return carried(c, ties, type, random);
+    double value = between(&random, 3) * unit / gain;
+    uint32_t bits =
+        opc_step(source, opc_nearest_in(source, value), take_nudge(&random) * (value != 0));
+    return opc_nearest_in(type, opc_decode(source, bits));
+}
+
+INLINE void make_ties(opc_type type, const opc_filler *f, opc_batch *batch)
+{
+    const opc_case *c = f->c;
+    const aim a = aim_of(c, &f->ties);
+    opc_role role = f->tensor->role;
+    opc_type source = c->type;
+    bool added = f->tensor->use == OPC_ADDED, integer_source = opc_is_integer(source);
+    bool halves = role == OPC_OPERAND && c->integer && a.dst.integer && a.ties.gain == 1;
+    double gain = role == OPC_SOURCE ? a.ties.gain : 1;
+    double unit = role == OPC_SOURCE ? 2 * a.ties.step : 1;
+    if (role == OPC_BIAS)
+        OPC_SET_EACH(batch, bias(type, &f->ties, random))
+    else if (role == OPC_WEIGHTS)
+        OPC_SET_EACH(batch,
+                     opc_nearest_in(type, take_centred(&random, a.weights) * a.ties.weight_unit))
+    else if (f->tensor->use == OPC_MULTIPLIED)
+        OPC_SET_EACH(batch, factor(type, halves, random))
+    else if (a.ties.by_adding && !added)
+        OPC_SET_EACH(batch, first_addend(type, &a, random))
+    else if (a.ties.by_adding)
+        OPC_SET_EACH(batch, later_addend(type, source, a.unit, gain, random))
+    else if (added)
+        OPC_SET_EACH(batch, opc_nearest_in(type, a.dst.integer ? between(&random, 2) * unit : 0))
+    else if (role == OPC_SOURCE && c->sums)
+        OPC_SET_EACH(batch, term(type, &a, random))
+    else
+        OPC_SET_EACH(batch, carried(type, &a, integer_source, random))
+}
+
+__attribute__((flatten)) void opc_make_ties(const opc_filler *f, opc_batch *batch)
+{
+    FOR_TYPE(f->tensor->type, make_ties, f, batch);
 }

@@ -57,7 +57,8 @@ static void add_sum_twins(twin_list *list, opc_twin_mode mode)
         add(list, bare, OPC_SPARSE);
     /* Kernels for f16 are tempted to sum in it, and overflow. Some sums cannot be made sparse. */
     bool tempts = c->type == OPC_F16 && mode != OPC_FEWEST;
-    if (!c->accumulate && !c->integer &&
+    bool all_inf = c->op->sums_products && bare.dst_type == OPC_F16 && !bare.post.count;
+    if (!c->accumulate && !c->integer && !all_inf &&
         (tempts || c->sparse.input < 0 || c->fill == OPC_SAME_SIGN))
         add(list, bare, OPC_SAME_SIGN);
     /* Exact sums are large, so they also take the case's own steps to their edges. */

@@ -8,19 +8,6 @@
 #include "ref/core/type.h"
 #include "ref/simd/vec.h"
 
-/* Calls an inline function with `type` as a constant first argument. */
-#define FOR_TYPE(type, function, ...)                          \
-    do {                                                       \
-        switch (type) {                                        \
-        case OPC_F32: function(OPC_F32, __VA_ARGS__); break;   \
-        case OPC_F16: function(OPC_F16, __VA_ARGS__); break;   \
-        case OPC_BF16: function(OPC_BF16, __VA_ARGS__); break; \
-        case OPC_S32: function(OPC_S32, __VA_ARGS__); break;   \
-        case OPC_S8: function(OPC_S8, __VA_ARGS__); break;     \
-        default: function(OPC_U8, __VA_ARGS__);                \
-        }                                                      \
-    } while (0)
-
 /* opc_size_of() and opc_is_integer(), in forms that the compiler can fold. */
 INLINE int size_of(opc_type type)
 {
