@@ -6,12 +6,6 @@
 #include "conformance/cases/draft.h"
 #include "ref/tests/support.h"
 
-int roll(dice *d, int low, int high)
-{
-    opc_random_block block = opc_random(d->seed, 0, d->position++);
-    return low + (int)opc_take(&block.v[0], high - low + 1);
-}
-
 static void draw_choice(dice *d, const char *name, opc_text *line)
 {
     const opc_key *key = opc_common_keys;

@@ -2,6 +2,7 @@
 #ifndef OPC_TEST_DRAW_H
 #define OPC_TEST_DRAW_H
 
+#include "ref/core/random.h"
 #include "ref/tests/guarded.h"
 
 typedef struct {
@@ -9,7 +10,11 @@ typedef struct {
 } dice;
 
 /* From `low` to `high`, both included. */
-int roll(dice *d, int low, int high);
+static inline int roll(dice *d, int low, int high)
+{
+    opc_random_block block = opc_random(d->seed, 0, d->position++);
+    return low + (int)opc_take(&block.v[0], high - low + 1);
+}
 
 /* No case of draw_op() has more element operations. */
 #define SMALL_WORK 4096
