@@ -1,6 +1,10 @@
 libsuite_a_SOURCES += \
 	conformance/report/baseline.c conformance/report/baseline.h \
+	conformance/report/blame.c conformance/report/blame.h \
+	conformance/report/certificate.c conformance/report/certificate.h \
+	conformance/report/certificate_forms.c \
 	conformance/report/check.c conformance/report/check.h \
+	conformance/report/condition.c conformance/report/condition.h \
 	conformance/report/console.c conformance/report/console.h \
 	conformance/report/diff.c conformance/report/diff.h \
 	conformance/report/escape.c conformance/report/escape.h \
@@ -12,14 +16,21 @@ libsuite_a_SOURCES += \
 	conformance/report/html_figures.c \
 	conformance/report/html_style.c \
 	conformance/report/junit.c \
+	conformance/report/known_faults.c conformance/report/known_faults.h \
 	conformance/report/map.c conformance/report/map.h \
 	conformance/report/merge.c conformance/report/merge.h \
+	conformance/report/names.c conformance/report/names.h \
 	conformance/report/pairing.c conformance/report/pairing.h \
 	conformance/report/recorder.c conformance/report/recorder.h \
+	conformance/report/rules.c conformance/report/rules.h \
 	conformance/report/run.c conformance/report/run.h \
+	conformance/report/severity.c conformance/report/severity.h \
 	conformance/report/summary.c conformance/report/summary.h \
 	conformance/report/tally.c conformance/report/tally.h \
-	conformance/report/text.c
+	conformance/report/text.c \
+	conformance/report/wrong_inputs.c conformance/report/wrong_inputs.h
+
+opcert_SOURCES += tools/cli/gtest.c tools/cli/gtest.h
 
 UNIT_TESTS += conformance/report/tests/report.check
 conformance_report_tests_report_check_SOURCES = \

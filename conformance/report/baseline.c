@@ -1,159 +1,106 @@
 #include "conformance/report/baseline.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "conformance/report/escape.h"
 #include "conformance/report/folder.h"
+#include "conformance/report/names.h"
 #include "conformance/report/pairing.h"
 #include "conformance/report/run.h"
+#include "conformance/report/severity.h"
 #include "datasets/lines.h"
 
-/* An entry's value has a bit for each outcome that it allows. */
-#define ONLY(outcome) (1 << (outcome))
-#define ANYTHING (ONLY(OPC_OUTCOMES) - 1)
-#define FAILURES (ANYTHING & ~ONLY(OPC_PASS) & ~ONLY(OPC_SKIP))
+#define MOST_NOTES 100
 
-/* Mesa's statuses, and ours. Mesa has no word for a program that does not build. */
-static const struct {
-    const char *name;
-    int allows;
-} statuses[] = {
-    {"Pass", ONLY(OPC_PASS)},
-    {"Fail", ONLY(OPC_FAIL) | ONLY(OPC_ERROR)},
-    {"Crash", ONLY(OPC_CRASH)},
-    {"Timeout", ONLY(OPC_TIMEOUT)},
-    {"Error", ONLY(OPC_ERROR)},
-    {"Flake", ANYTHING},
-    {"Skip", ONLY(OPC_SKIP)},
-    {"Flaky", ANYTHING},
-    {"KnownFlake", ANYTHING},
-    {"ExpectedFail", FAILURES},
-    {"Missing", ONLY(OPC_CRASH)},
-    {"Warn", ONLY(OPC_PASS)},
-    {"UnexpectedPass", ONLY(OPC_PASS)},
-    {"UnexpectedImprovement(Pass)", ONLY(OPC_PASS)},
-    {"UnexpectedImprovement(Skip)", ONLY(OPC_SKIP)},
-};
+/* It fits the value of a map's slot. */
+typedef union {
+    int64_t value;
+    struct {
+        opc_severity severity;
+        uint8_t allows; /* a bit for each outcome */
+    };
+} entry;
 
-static bool has_device(const opc_baseline *baseline, const char *name)
+_Static_assert(sizeof(entry) == sizeof(int64_t), "an entry is a map's value");
+
+static const char *listed_device(const opc_baseline *baseline, const char *name)
 {
     const char *known;
     json_t *unused;
     json_object_foreach (baseline->devices, known, unused)
         if (!strcasecmp(known, name))
-            return true;
-    return false;
+            return known;
+    return NULL;
 }
 
-static opc_status add_entry(opc_baseline *baseline, const char *id, const char *device,
-                            const char *variant, const char *build, int allows)
+/* What opc_error() says is why the entry on this line is left out. */
+static void note(opc_baseline *baseline, int64_t line)
 {
-    int64_t *entry = opc_map_add(&baseline->entries, opc_check_key(id, device, variant, build));
-    if (!entry)
+    char text[1024];
+    snprintf(text, sizeof text, "%.400s:%" PRId64 ": %.500s", baseline->path, line, opc_error());
+    if (json_array_size(baseline->notes) < MOST_NOTES)
+        json_array_append_new(baseline->notes, opc_json_text(text));
+}
+
+static entry *entry_of(const opc_baseline *baseline, const opc_check_name *name)
+{
+    return (entry *)opc_map_find(&baseline->entries,
+                                 opc_check_key(name->id, name->device, name->variant, name->build));
+}
+
+static opc_status add_entry(opc_baseline *baseline, const opc_check_name *name, int allows,
+                            opc_severity severity)
+{
+    entry *e = (entry *)opc_map_add(
+        &baseline->entries, opc_check_key(name->id, name->device, name->variant, name->build));
+    if (!e)
         return opc_no_memory();
-    if (*entry && *entry != allows && !baseline->is_results)
-        return opc_fail("an earlier line gives %s another status", id);
-    *entry |= allows;
-    if (device && !has_device(baseline, device))
-        json_object_set_new(baseline->devices, device, json_string(device));
+    if (e->allows && e->allows != allows && !baseline->is_results)
+        return opc_fail("an earlier line gives %s another status", name->id);
+    e->allows |= (uint8_t)allows;
+    e->severity = severity;
+    if (name->device && !listed_device(baseline, name->device))
+        json_object_set_new_nocheck(baseline->devices, name->device, opc_json_text(name->device));
     return OPC_OK;
 }
 
 static opc_status add_result(void *context, const opc_check *check)
 {
     opc_baseline *baseline = context;
+    opc_variant_label label = opc_label_of(check->variant, check->kernel);
+    opc_check_name name = {check->id, label.text, check->build, check->device};
     baseline->is_results = true;
-    return add_entry(baseline, check->id, check->device, check->variant, check->build,
-                     check->status == OPC_FLAKY ? ANYTHING : ONLY(check->status));
+    if (check->status == OPC_FLAKY)
+        return add_entry(baseline, &name, OPC_ANY_OUTCOME, (opc_severity){0});
+    return add_entry(baseline, &name, 1 << check->status, opc_severity_of(check));
 }
 
-/* Takes off blanks, and the quotes that a spreadsheet puts round a field. */
-static char *unwrap(char *field)
+static opc_status add_listed(opc_baseline *baseline, char *line, int64_t number)
 {
-    field += strspn(field, " \t");
-    size_t length = strlen(field);
-    while (length && isblank((unsigned char)field[length - 1]))
-        field[--length] = '\0';
-    if (length < 2 || field[0] != '"' || field[length - 1] != '"')
-        return field;
-    field[length - 1] = '\0';
-    char *to = field;
-    for (const char *from = field + 1; *from; from += 1 + (from[0] == '"' && from[1] == '"'))
-        *to++ = *from;
-    *to = '\0';
-    return field;
-}
-
-/* Undoes the \xNN that opc_put() writes. */
-static void unescape(char *name)
-{
-    for (; (name = strstr(name, "\\x")); name++) {
-        if (isxdigit((unsigned char)name[2]) && isxdigit((unsigned char)name[3])) {
-            *name = (char)strtol((char[]){name[2], name[3], '\0'}, NULL, 16);
-            memmove(name + 1, name + 4, strlen(name + 4) + 1);
-        }
+    opc_check_name name;
+    int allows;
+    OPC_TRY(opc_list_line_read(line, &name, &allows));
+    if (!allows)
+        return OPC_OK;
+    if (allows == OPC_TWO_STATUSES || opc_check_name_validate(&name) != OPC_OK) {
+        if (allows == OPC_TWO_STATUSES)
+            opc_set_error("%s is ambiguous: it has two statuses, and ExpectedFail allows any "
+                          "failure",
+                          name.id);
+        else
+            opc_set_error("%s can never match: %s", name.id, opc_error());
+        note(baseline, number);
+        return OPC_OK;
     }
-}
-
-#define SEPARATORS ",;\t"
-
-/* Whether a field, which a comment or more fields may follow, is this word. */
-static bool field_is(const char *field, const char *word)
-{
-    field += strspn(field, " \t\"");
-    if (strncasecmp(field, word, strlen(word)) != 0)
-        return false;
-    field += strlen(word);
-    return strchr(SEPARATORS "#", field[strspn(field, " \"")]);
-}
-
-static bool is_id(const char *id)
-{
-    const char *digits = strrchr(id, '-');
-    return digits && strlen(++digits) == 12 && strspn(digits, "0123456789abcdefABCDEF") == 12;
-}
-
-static opc_status add_named(opc_baseline *baseline, char *name, int allows)
-{
-    char *device = name;
-    char *build = strsep(&device, "@");
-    const char *id = unwrap(strsep(&build, "/"));
-    const char *variant = build ? unwrap(strsep(&build, "/")) : NULL;
-    if (!is_id(id))
-        return opc_fail("'%s' is not a case's id; a name is ID[/VARIANT[/BUILD]][@DEVICE], as in "
-                        "conv-0123456789ab/direct",
-                        id);
-    if (build)
-        build = unwrap(build);
-    if (device)
-        unescape(device = unwrap(device));
-    return add_entry(baseline, id, device, variant, build, allows);
-}
-
-/* A device's name may hold separators, so the status is the last field that names one. */
-static opc_status add_listed(opc_baseline *baseline, char *line)
-{
-    const char *last = NULL;
-    for (const char *separator = SEPARATORS; *separator; separator++) {
-        char *end = line + strlen(line);
-        while ((end = memrchr(line, *separator, (size_t)(end - line)))) {
-            last = last ? last : end;
-            if (field_is(line, "name") && field_is(end + 1, "status"))
-                return OPC_OK;
-            for (int i = 0; i < OPC_COUNT(statuses); i++) {
-                if (field_is(end + 1, statuses[i].name)) {
-                    *end = '\0';
-                    return add_named(baseline, unwrap(line), statuses[i].allows);
-                }
-            }
-        }
-    }
-    if (!last)
-        return opc_fail("'%s' is not of the form name,Status", line);
-    return opc_fail("unknown status '%s'; use Pass, Fail, Crash, Timeout, Error, Flake or Skip",
-                    last + 1);
+    baseline->whole_names &= name.build && name.device;
+    if (name.device && !listed_device(baseline, name.device))
+        json_object_set_new_nocheck(baseline->lines, name.device, json_integer(number));
+    return add_entry(baseline, &name, allows, (opc_severity){0});
 }
 
 static opc_status add_line(void *context, char *line, int64_t number)
@@ -162,7 +109,45 @@ static opc_status add_line(void *context, char *line, int64_t number)
     opc_baseline *baseline = reader->context;
     if (baseline->is_results || *line == '{')
         return opc_check_read_line(reader, line, number);
-    return line[strspn(line, SEPARATORS " ")] ? add_listed(baseline, line) : OPC_OK;
+    return opc_is_rule(line) ? opc_rules_add(&baseline->rules, line, number)
+                             : add_listed(baseline, line, number);
+}
+
+static opc_status add_severity(void *context, const opc_check *check)
+{
+    if (!opc_is_failure(check->status) || check->status == OPC_FLAKY)
+        return OPC_OK;
+    opc_variant_label label = opc_label_of(check->variant, check->kernel);
+    entry *e =
+        entry_of(context, &(opc_check_name){check->id, label.text, check->build, check->device});
+    if (e && e->allows & 1 << check->status && e->allows != OPC_ANY_OUTCOME &&
+        !(e->allows & 1 << OPC_FAIL && e->allows & 1 << OPC_CRASH))
+        e->severity = opc_severity_of(check);
+    return OPC_OK;
+}
+
+static opc_status read_earlier_run(opc_baseline *baseline, const char *dir)
+{
+    OPC_TRY(opc_run_read(dir, &baseline->earlier));
+    json_t *names = opc_device_names(baseline->earlier);
+    json_object_update(baseline->devices, names);
+    json_decref(names);
+    return OPC_OK;
+}
+
+static opc_status read_file(opc_baseline *baseline)
+{
+    const char *path = baseline->path;
+    opc_check_reader reader = {.visit = add_result, .context = baseline};
+    OPC_TRY(opc_read_lines(path, add_line, &reader));
+    if (reader.torn && !baseline->is_results)
+        return opc_fail("%s:%d: the line is not JSON", path, (int)reader.torn);
+    /* A list has only statuses. One that is still in its folder has the rest beside it. */
+    const char *dir = dirname(strdupa(path)), *name = basename(strdupa(path));
+    if (strcmp(name, "failures.csv") != 0 || read_earlier_run(baseline, dir) != OPC_OK ||
+        access(opc_path_in(dir, "results.jsonl").text, R_OK) != 0)
+        return OPC_OK;
+    return opc_folder_read(dir, add_severity, baseline);
 }
 
 /* A list may also name a driver, by any whole words that "PLATFORM DRIVER_VERSION" starts with. */
@@ -174,93 +159,151 @@ static json_t *aliases_of(const opc_baseline *baseline, const json_t *device)
     snprintf(driver, sizeof driver, "%s %s", opc_field(device, "platform"),
              opc_field(device, "driver_version"));
     for (size_t length = strlen(driver); length && !baseline->is_results; length--) {
-        if (isalnum((unsigned char)driver[length]))
-            continue;
         driver[length] = '\0';
-        if (has_device(baseline, driver))
-            json_array_append_new(aliases, json_string(driver));
+        if (opc_names_driver(driver, device) && listed_device(baseline, driver))
+            json_array_append_new(aliases, json_string(listed_device(baseline, driver)));
     }
     return aliases;
 }
 
-opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *baseline)
+static void note_unless_matched(opc_baseline *baseline, const char *name, int64_t line)
 {
-    *baseline = (opc_baseline){.run = run, .devices = json_object()};
-    struct stat about;
-    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
-        json_t *earlier;
-        OPC_TRY(opc_run_read(path, &earlier));
-        json_decref(baseline->devices);
-        baseline->devices = opc_device_names(earlier);
-        json_decref(earlier);
-        OPC_TRY(opc_folder_read(path, add_result, baseline));
-    } else {
-        opc_check_reader reader = {.visit = add_result, .context = baseline};
-        OPC_TRY(opc_read_lines(path, add_line, &reader));
-        if (reader.torn && !baseline->is_results)
-            return opc_fail("%s:%d: the line is not JSON", path, (int)reader.torn);
+    const char *device, *holder = NULL;
+    json_t *aliases, *alias;
+    size_t i;
+    json_object_foreach (baseline->aliases, device, aliases) {
+        json_array_foreach (aliases, i, alias)
+            if (!strcmp(json_string_value(alias), name))
+                return;
+        holder = strcasestr(device, name) ? device : holder;
     }
-    baseline->partners = opc_pair_devices(run, baseline->devices, baseline->is_results);
+    if (holder)
+        opc_set_error(
+            "@%s is ambiguous, and is not taken to be '%s'; give the device's whole name, "
+            "or its platform's",
+            name, holder);
+    else
+        opc_set_error("@%s is no device of this run", name);
+    note(baseline, line);
+}
+
+static void find_devices(opc_baseline *baseline)
+{
+    const json_t *run = baseline->run;
+    bool is_written =
+        baseline->earlier || !strcmp(basename(strdupa(baseline->path)), "failures.csv");
+    opc_pairing pairing = baseline->is_results || (is_written && baseline->whole_names)
+                              ? OPC_PAIR_ANY
+                          : baseline->whole_names ? OPC_PAIR_FAMILY
+                                                  : OPC_PAIR_PARTS;
+    baseline->partners = opc_pair_devices(run, baseline->devices, pairing);
     baseline->aliases = json_object();
     for (int i = 0; i < opc_run_devices(run); i++)
         json_object_set_new(baseline->aliases, opc_run_device_name(run, i),
                             aliases_of(baseline, opc_run_device(run, i)));
+    baseline->vanished =
+        baseline->is_results
+            ? opc_vanished_devices(run, baseline->earlier, baseline->devices, baseline->partners)
+            : json_array();
+    const char *name;
+    json_t *line;
+    json_object_foreach (baseline->lines, name, line)
+        note_unless_matched(baseline, name, json_integer_value(line));
+}
+
+opc_status opc_baseline_read(const char *path, const json_t *run, opc_baseline *baseline)
+{
+    *baseline = (opc_baseline){run,
+                               path,
+                               .devices = json_object(),
+                               .lines = json_object(),
+                               .whole_names = true,
+                               .notes = json_array()};
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
+        baseline->is_results = true;
+        OPC_TRY(read_earlier_run(baseline, path));
+        OPC_TRY(opc_folder_read(path, add_result, baseline));
+    } else {
+        OPC_TRY(read_file(baseline));
+    }
+    find_devices(baseline);
     return OPC_OK;
 }
 
 void opc_baseline_release(opc_baseline *baseline)
 {
     opc_map_release(&baseline->entries);
-    json_decref(baseline->devices);
-    json_decref(baseline->partners);
-    json_decref(baseline->aliases);
-}
-
-static const int64_t *entry_for(const opc_baseline *baseline, const opc_check *check,
-                                const char *device, int parts)
-{
-    return opc_map_find(&baseline->entries,
-                        opc_check_key(check->id, device, parts > 0 ? check->variant : NULL,
-                                      parts > 1 ? check->build : NULL));
+    opc_rules_release(&baseline->rules);
+    json_t *held[] = {baseline->earlier, baseline->devices,  baseline->lines, baseline->partners,
+                      baseline->aliases, baseline->vanished, baseline->notes};
+    for (int i = 0; i < OPC_COUNT(held); i++)
+        json_decref(held[i]);
 }
 
 /* The most specific entry wins. One that names no device is not about the host's tiers. */
-static const int64_t *find_entry(const opc_baseline *baseline, const opc_check *check)
+static const entry *find_entry(const opc_baseline *baseline, const opc_check *check)
 {
     const json_t *aliases = json_object_get(baseline->aliases, check->device), *alias;
-    for (int parts = 2; parts >= 0; parts--) {
-        const int64_t *entry;
+    opc_variant_label label = opc_label_of(check->variant, check->kernel);
+    opc_check_name names[] = {{check->id, label.text, .build = check->build},
+                              {check->id, .variant = label.text},
+                              {check->id, check->variant, .build = check->build},
+                              {check->id, .variant = check->variant},
+                              {.id = check->id}};
+    for (int n = check->kernel ? 0 : 2; n < OPC_COUNT(names) && baseline->entries.count; n++) {
+        const entry *found;
         size_t i;
-        json_array_foreach (aliases, i, alias)
-            if ((entry = entry_for(baseline, check, json_string_value(alias), parts)))
-                return entry;
-        if (baseline->is_results)
-            break;
-        if ((entry = entry_for(baseline, check, NULL, parts)) &&
+        json_array_foreach (aliases, i, alias) {
+            names[n].device = json_string_value(alias);
+            if ((found = entry_of(baseline, &names[n])))
+                return found;
+        }
+        names[n].device = NULL;
+        if ((found = entry_of(baseline, &names[n])) &&
             opc_is_subject(baseline->run, opc_run_find_device(baseline->run, check->device)))
-            return entry;
+            return found;
     }
     return NULL;
 }
 
-const char *opc_baseline_objection(const opc_baseline *baseline, const opc_check *check)
+const char *opc_baseline_judge(opc_baseline *baseline, const opc_case *c, opc_check *check)
 {
-    const int64_t *entry = find_entry(baseline, check);
-    if (!entry)
-        return opc_is_failure(check->status) ? opc_outcome_names[OPC_PASS] : NULL;
-    return *entry & ONLY(check->status) ? NULL : opc_outcome_names[__builtin_ctz((unsigned)*entry)];
+    const json_t *run = baseline->run;
+    const entry *e = find_entry(baseline, check);
+    check->rule = 0;
+    if (baseline->rules.count && !(e && opc_is_failure(check->status))) {
+        opc_occurrence o = {opc_run_device(run, opc_run_find_device(run, check->device)), c, check};
+        check->rule = opc_rules_count(&baseline->rules, run, &o);
+    }
+    if (!e)
+        return opc_is_failure(check->status) && !check->rule ? opc_outcome_names[OPC_PASS] : NULL;
+    if (!(e->allows & 1 << check->status))
+        return opc_outcome_names[__builtin_ctz(e->allows)];
+    const char *worse = opc_worsening(e->severity, check);
+    return !worse                            ? NULL
+           : !strcmp(worse, "another cause") ? "it failed, but with another cause"
+                                             : "it failed, but with a much smaller error";
 }
 
-void opc_put_check_name(FILE *out, const opc_check *check)
+void opc_baseline_report(const opc_baseline *baseline, json_t *run)
 {
-    opc_putf(out, OPC_FOR_TERMINAL, "%s/%s/%s@%s", check->id, check->variant, check->build,
-             check->device);
-}
-
-void opc_put_baseline_line(FILE *out, const opc_check *check)
-{
-    static const char *const words[OPC_OUTCOMES] = {"Pass", "Fail",  "Crash", "Timeout",
-                                                    "Fail", "Flake", "Skip"};
-    opc_put_check_name(out, check);
-    fprintf(out, ",%s\n", words[check->status]);
+    json_t *rules = json_array();
+    for (int i = 0; i < baseline->rules.count; i++) {
+        const opc_rule *rule = &baseline->rules.item[i];
+        bool applies = false;
+        for (int device = 0; device < opc_run_devices(run); device++)
+            applies |= opc_rule_is_about(rule, run, opc_run_device(run, device));
+        json_array_append_new(
+            rules, json_pack("{sI so so* so* so* sb sI sb}", "line", (json_int_t)rule->line, "text",
+                             opc_json_text(rule->text), "note", opc_json_text(rule->note), "link",
+                             opc_json_text(rule->link), "example", opc_json_text(rule->examples),
+                             "applies", applies, "excused", (json_int_t)rule->excused, "stale",
+                             opc_rule_is_stale(rule)));
+    }
+    json_object_set_new(run, "rules", rules);
+    json_object_set_new(run, "vanished_devices",
+                        baseline->path ? json_incref(baseline->vanished) : json_array());
+    json_object_set_new(run, "baseline_notes",
+                        baseline->path ? json_incref(baseline->notes) : json_array());
 }

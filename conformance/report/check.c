@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "conformance/plan/variant.h"
 #include "conformance/report/escape.h"
 
 /* JSON has no infinity. */
@@ -12,6 +13,23 @@
 
 const char *const opc_outcome_names[OPC_OUTCOMES] = {"pass",  "fail",  "crash", "timeout",
                                                      "error", "flaky", "skip"};
+
+/* A NaN is further from a number than any other number is. */
+static double wrong_ulp(const opc_result *result, const void *dense)
+{
+    opc_type type = result->c.dst_type;
+    int64_t most = 1;
+    for (int64_t i = 0, count = opc_elements(&result->c.dst.shape); i < count; i++) {
+        uint32_t got = opc_load_bits(type, dense, i);
+        uint32_t wanted = opc_load_bits(type, result->expected, i);
+        if (opc_accepts(result, i, got))
+            continue;
+        if (isunordered(opc_decode(type, got), opc_decode(type, wanted)))
+            return 0x1p32;
+        most = opc_max(most, llabs(opc_ordinal(type, got) - opc_ordinal(type, wanted)));
+    }
+    return (double)most;
+}
 
 void opc_check_set_verdict(opc_check *check, const opc_result *result, const void *dense,
                            const opc_verdict *verdict, opc_text *reason)
@@ -31,6 +49,44 @@ void opc_check_set_verdict(opc_check *check, const opc_result *result, const voi
     check->map_width = verdict->wrong ? verdict->map_width : 0;
     check->map_height = verdict->wrong ? verdict->map_height : 0;
     memcpy(check->map, verdict->map, (size_t)check->map_height * sizeof *check->map);
+    check->wrong_ulp = verdict->wrong ? wrong_ulp(result, dense) : 0;
+}
+
+bool opc_also_dirties_padding(const opc_check *check)
+{
+    return check->status == OPC_FAIL && check->cause && check->reason &&
+           (!strcmp(check->cause, opc_fault_name(OPC_WRONG_VALUE)) ||
+            !strcmp(check->cause, opc_fault_name(OPC_NEVER_WRITTEN))) &&
+           strstr(check->reason, " elements are wrong; ");
+}
+
+/* A line of two plain words, as the corpus has, is a name already. */
+opc_variant_label opc_label_of(const char *variant, const char *kernel)
+{
+    opc_variant_label label;
+    opc_text text = opc_text_over(label.text, sizeof label.text);
+    opc_text_add(&text, "%.32s", variant);
+    if (!kernel)
+        return label;
+    const char *rest = strchrnul(kernel, ' ');
+    char hash[9];
+    opc_sha256_hex(kernel, strlen(kernel), hash, sizeof hash - 1);
+    bool named = *rest && !strpbrk(rest + 1, " =/@,") && strlen(rest) < 90;
+    opc_text_add(&text, ":%s", named ? rest + 1 : hash);
+    return label;
+}
+
+bool opc_is_variant_name(const opc_op *op, const char *name)
+{
+    static const char *const others[] = {"generated", "corpus",  "simd",
+                                         "scalar",    "program", "stored"};
+    for (int i = 0; i < OPC_COUNT(others); i++)
+        if (!strcasecmp(name, others[i]))
+            return true;
+    for (int i = 0; i < OPC_OPS; i++)
+        if ((!op || op == opc_ops[i]) && opc_variant_find(opc_ops[i], name))
+            return true;
+    return false;
 }
 
 uint64_t opc_check_key(const char *id, const char *device, const char *variant, const char *build)
@@ -87,6 +143,11 @@ json_t *opc_check_to_json(const opc_check *check)
         json_object_set_new(object, "weak", json_true());
     set_text(object, "cause", check->cause);
     set_text(object, "reason", check->reason);
+    if (check->wrong_ulp > 0)
+        json_object_set_new(object, "wrong_ulp",
+                            json_integer((json_int_t)fmin(check->wrong_ulp, 0x1p53)));
+    if (check->wrong_inputs && *check->wrong_inputs)
+        set_text(object, "wrong_inputs", check->wrong_inputs);
     if (check->map_height)
         json_object_set_new(object, "map", map_to_json(check));
     return object;
@@ -132,6 +193,8 @@ opc_status opc_check_from_json(const json_t *object, opc_check *check)
     snprintf(check->hash, sizeof check->hash, "%s", hash);
     check->open = open;
     check->weak = weak;
+    check->wrong_ulp = json_number_value(json_object_get(object, "wrong_ulp"));
+    check->wrong_inputs = json_string_value(json_object_get(object, "wrong_inputs"));
     return map ? map_from_json(map, check) : OPC_OK;
 }
 

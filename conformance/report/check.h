@@ -33,9 +33,12 @@ typedef struct {
     bool weak;                 /* see opc_result_is_weak() */
     int map_width, map_height; /* as in opc_verdict; 0 if no element is wrong */
     uint64_t map[OPC_MAP_SIDE];
+    double wrong_ulp;         /* as max_ulp, but of wrong elements alone; 0 if there is none */
+    const char *wrong_inputs; /* see wrong_inputs.h */
+    int rule; /* the baseline's rule that excuses it, from 1; or 0. Results do not keep it */
 } opc_check;
 
-/* Sets `status` and all after it but `sub_groups`. A failure's reason is written into `reason`. */
+/* Sets `status` to `wrong_ulp`, but `sub_groups`. A failure's reason is written into `reason`. */
 void opc_check_set_verdict(opc_check *check, const opc_result *result, const void *dense,
                            const opc_verdict *verdict, opc_text *reason);
 
@@ -43,6 +46,19 @@ static inline bool opc_is_failure(opc_outcome status)
 {
     return status != OPC_PASS && status != OPC_SKIP;
 }
+
+/* Whether dirty padding lies behind the wrong elements that give the check its cause. */
+bool opc_also_dirties_padding(const opc_check *check);
+
+/* The variant in a check's name: "direct", or with a kernel's line "generated:1f0c22ab". */
+typedef struct {
+    char text[128];
+} opc_variant_label;
+
+opc_variant_label opc_label_of(const char *variant, const char *kernel);
+
+/* Whether a check of this op, or of any for NULL, can have this variant. */
+bool opc_is_variant_name(const opc_op *op, const char *name);
 
 /* A hash of a check's name that ignores letter case. NULL and "" are the same. Never 0. */
 uint64_t opc_check_key(const char *id, const char *device, const char *variant, const char *build);

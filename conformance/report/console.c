@@ -24,18 +24,33 @@ static double pause_after(const opc_console *console, double elapsed)
     return console->terminal ? 0.1 : fmin(fmax(10, elapsed / 10), 300);
 }
 
-opc_console opc_console_start(const json_t *run, bool tap)
+opc_console opc_console_start(const json_t *run, bool tap, bool gtest)
 {
     const char *kind = getenv("TERM");
     opc_console console = {
         .tap = tap,
-        .terminal = !tap && isatty(STDOUT_FILENO) && !(kind && !strcmp(kind, "dumb")),
+        .gtest = gtest,
+        .terminal = !tap && !gtest && isatty(STDOUT_FILENO) && !(kind && !strcmp(kind, "dumb")),
         .started = now(),
         .planned = opc_int_field(run, "planned"),
         .soak_seconds = 60 * json_number_value(json_object_get(run, "minutes")),
     };
     console.next_progress = console.terminal ? 0 : console.started + pause_after(&console, 0);
     return console;
+}
+
+/* Runners of GoogleTest take any "[word] " for a test's status. */
+static void round_brackets(char *line)
+{
+    for (char *at = line, *open = NULL; *at; at++) {
+        open = *at == '[' ? at : open;
+        if (*at == ']' && strchr(" \t", at[1])) {
+            *at = ')';
+            if (open)
+                *open = '(';
+        }
+        open = *at == ']' || *at == ')' ? NULL : open;
+    }
 }
 
 void opc_console_print(opc_console *console, const char *lines)
@@ -47,8 +62,12 @@ void opc_console_print(opc_console *console, const char *lines)
     }
     while (*lines) {
         size_t length = strcspn(lines, "\n");
-        if (length || !console->tap)
-            printf("%s%.*s\n", console->tap ? "# " : "", (int)length, lines);
+        char *line = strndup(lines, length);
+        if (line && console->gtest)
+            round_brackets(line);
+        if (line && (length || !console->tap))
+            printf("%s%s\n", console->tap ? "# " : "", line);
+        free(line);
         lines += length + (lines[length] == '\n');
     }
     fflush(stdout);

@@ -7,14 +7,14 @@
 #include "conformance/report/tally.h"
 
 typedef struct {
-    bool tap, terminal;
+    bool tap, gtest, terminal;
     bool bar_shown;
     double started, next_progress; /* seconds */
     int64_t planned;               /* checks */
     double soak_seconds;
 } opc_console;
 
-opc_console opc_console_start(const json_t *run, bool tap);
+opc_console opc_console_start(const json_t *run, bool tap, bool gtest);
 
 /* Whole lines that are safe on a terminal. In TAP they become diagnostics. */
 void opc_console_print(opc_console *console, const char *lines);

@@ -2,25 +2,30 @@
 
 #include <stdlib.h>
 
-#include "conformance/report/baseline.h"
+#include "conformance/cases/selection.h"
 #include "conformance/report/escape.h"
 #include "conformance/report/folder.h"
+#include "conformance/report/map.h"
+#include "conformance/report/names.h"
 #include "conformance/report/pairing.h"
 #include "conformance/report/run.h"
+#include "conformance/report/severity.h"
 
-typedef enum { REGRESSED, FIXED, OTHER_STATUS, MOVED, CHANGES, UNCHANGED } change;
+typedef enum { REGRESSED, FIXED, OTHER_STATUS, MOVED_FAILURE, MOVED, CHANGES, UNCHANGED } change;
 
 static const char *const headings[CHANGES] = {
     "Regressions",
     "Fixes",
     "Other changes of status",
+    "Still failing, but bits or error moved",
     "Still passing, but bits or error moved",
 };
 
 typedef struct {
-    opc_outcome status;
-    char hash[17];
+    uint64_t bits; /* a hash of the output's hash */
     double max_ulp, budget_used;
+    opc_severity severity;
+    uint8_t status;
 } outcome;
 
 typedef struct {
@@ -30,12 +35,19 @@ typedef struct {
     json_t *old_run, *new_run, *old_devices, *partners;
     FILE *list[CHANGES]; /* temporary files */
     int64_t changed[CHANGES], shared, only_new;
-    bool compared; /* a check of both runs has run on what the old run was about */
+    int64_t totals[OPC_OUTCOMES]; /* of the folder that is being read */
+    bool compared;                /* a check of both runs has run on what the old run was about */
 } differ;
+
+static uint64_t bits_of(const opc_check *check)
+{
+    return opc_check_key(check->hash, NULL, NULL, NULL);
+}
 
 static opc_status take_old(void *context, const opc_check *check)
 {
     differ *d = context;
+    d->totals[check->status]++;
     outcome *old = opc_make_room(d->old, d->olds, sizeof *old);
     if (!old)
         return opc_no_memory();
@@ -44,8 +56,8 @@ static opc_status take_old(void *context, const opc_check *check)
     if (!index)
         return opc_no_memory();
     old += *index = (int64_t)d->olds++;
-    *old = (outcome){check->status, "", check->max_ulp, check->budget_used};
-    memcpy(old->hash, check->hash, sizeof old->hash);
+    *old = (outcome){bits_of(check), check->max_ulp, check->budget_used, opc_severity_of(check),
+                     (uint8_t)check->status};
     return OPC_OK;
 }
 
@@ -58,22 +70,27 @@ static change classify(const outcome *old, const opc_check *check)
         return UNCHANGED;
     if (old->status != check->status)
         return check->status == OPC_PASS && opc_is_failure(old->status) ? FIXED : OTHER_STATUS;
-    bool same = !strcmp(old->hash, check->hash) && old->max_ulp == check->max_ulp &&
+    if (opc_worsening(old->severity, check))
+        return REGRESSED;
+    bool same = old->bits == bits_of(check) && old->max_ulp == check->max_ulp &&
                 old->budget_used == check->budget_used;
-    return check->status == OPC_PASS && !same ? MOVED : UNCHANGED;
+    return same ? UNCHANGED : opc_is_failure(check->status) ? MOVED_FAILURE : MOVED;
 }
 
-static void put_change(FILE *out, change kind, const outcome *old, const opc_check *check)
+static void put_change(FILE *out, const outcome *old, const opc_check *check)
 {
     fputs("  ", out);
     opc_put_check_name(out, check);
-    if (kind == MOVED)
-        fprintf(out, ": %s bits, max_ulp %.0f -> %.0f, budget_used %.3g -> %.3g",
-                strcmp(old->hash, check->hash) ? "other" : "same", old->max_ulp, check->max_ulp,
+    if (old && old->status == check->status) {
+        const char *worse = opc_worsening(old->severity, check);
+        fprintf(out, ": %s%s%s bits, max_ulp %.0f -> %.0f, budget_used %.3g -> %.3g",
+                worse ? worse : "", worse ? "; " : "",
+                old->bits == bits_of(check) ? "same" : "other", old->max_ulp, check->max_ulp,
                 old->budget_used, check->budget_used);
-    else
+    } else {
         fprintf(out, ": %s -> %s", old ? opc_outcome_names[old->status] : "not run",
                 opc_outcome_names[check->status]);
+    }
     if (check->cause)
         opc_putf(out, OPC_FOR_TERMINAL, " (%s)", check->cause);
     fputs("\n      ", out);
@@ -84,6 +101,7 @@ static void put_change(FILE *out, change kind, const outcome *old, const opc_che
 static opc_status take_new(void *context, const opc_check *check)
 {
     differ *d = context;
+    d->totals[check->status]++;
     const char *partner = opc_field(d->partners, check->device);
     const int64_t *index = opc_map_find(&d->index, opc_check_key_on(check, partner));
     const outcome *old = index ? &d->old[*index] : NULL;
@@ -93,10 +111,10 @@ static opc_status take_new(void *context, const opc_check *check)
     change kind = classify(old, check);
     if (kind == UNCHANGED)
         return OPC_OK;
-    if (!d->list[kind] && !(d->list[kind] = tmpfile()))
-        return opc_fail("cannot make a temporary file: %m");
+    if (!d->list[kind])
+        OPC_TRY(opc_temporary_file(&d->list[kind]));
     d->changed[kind]++;
-    put_change(d->list[kind], kind, old, check);
+    put_change(d->list[kind], old, check);
     return OPC_OK;
 }
 
@@ -116,7 +134,17 @@ static opc_status put_list(FILE *out, const differ *d, change kind)
     return OPC_OK;
 }
 
-/* Returns how many drivers have broken since the old run. */
+static bool was_broken(const differ *d, const char *icd)
+{
+    size_t i;
+    const json_t *driver;
+    json_array_foreach (json_object_get(d->old_run, "broken_drivers"), i, driver)
+        if (!strcmp(opc_field(driver, "icd"), icd))
+            return true;
+    return false;
+}
+
+/* Returns how many drivers have broken, and devices vanished, since the old run. */
 static int put_drivers(FILE *out, const differ *d)
 {
     const char *name;
@@ -128,14 +156,29 @@ static int put_drivers(FILE *out, const differ *d)
             fputc('\n', out);
         }
     }
-    const json_t *broken = json_object_get(d->new_run, "broken_drivers");
-    size_t i, before = json_array_size(json_object_get(d->old_run, "broken_drivers"));
-    json_array_foreach (broken, i, item) {
+    size_t i;
+    int lost = 0;
+    json_array_foreach (json_object_get(d->new_run, "broken_drivers"), i, item) {
         opc_putf(out, OPC_FOR_TERMINAL, "The driver %s is broken: %.200s", opc_field(item, "icd"),
                  opc_field(item, "reason"));
         fputc('\n', out);
+        lost += !was_broken(d, opc_field(item, "icd"));
     }
-    return (int)opc_max((int64_t)json_array_size(broken) - (int64_t)before, 0);
+    json_t *vanished = opc_vanished_devices(d->new_run, d->old_run, d->old_devices, d->partners);
+    json_array_foreach (vanished, i, item) {
+        opc_putf(out, OPC_FOR_TERMINAL, "The device '%s' has vanished.", json_string_value(item));
+        fputc('\n', out);
+        lost++;
+    }
+    json_decref(vanished);
+    return lost;
+}
+
+static opc_status read_whole(differ *d, const json_t *run, const char *dir, opc_check_visitor visit)
+{
+    memset(d->totals, 0, sizeof d->totals);
+    OPC_TRY(opc_folder_read(dir, visit, d));
+    return opc_run_check_totals(run, dir, d->totals);
 }
 
 static opc_status compare(differ *d, FILE *out, const char *old_dir, const char *new_dir,
@@ -144,9 +187,9 @@ static opc_status compare(differ *d, FILE *out, const char *old_dir, const char 
     OPC_TRY(opc_run_read(old_dir, &d->old_run));
     OPC_TRY(opc_run_read(new_dir, &d->new_run));
     d->old_devices = opc_device_names(d->old_run);
-    d->partners = opc_pair_devices(d->new_run, d->old_devices, true);
-    OPC_TRY(opc_folder_read(old_dir, take_old, d));
-    OPC_TRY(opc_folder_read(new_dir, take_new, d));
+    d->partners = opc_pair_devices(d->new_run, d->old_devices, OPC_PAIR_ANY);
+    OPC_TRY(read_whole(d, d->old_run, old_dir, take_old));
+    OPC_TRY(read_whole(d, d->new_run, new_dir, take_new));
     for (int kind = 0; kind < CHANGES; kind++)
         OPC_TRY(put_list(out, d, (change)kind));
 
@@ -159,7 +202,7 @@ static opc_status compare(differ *d, FILE *out, const char *old_dir, const char 
     fprintf(out, "%s regression%s, %s fixed, %s with another status, %s moved; ",
             opc_grouped(regressions).text, opc_plural(regressions),
             opc_grouped(d->changed[FIXED]).text, opc_grouped(d->changed[OTHER_STATUS]).text,
-            opc_grouped(d->changed[MOVED]).text);
+            opc_grouped(d->changed[MOVED] + d->changed[MOVED_FAILURE]).text);
     fprintf(out, "%s checks in both runs, %s only in the old, %s only in the new.\n",
             opc_grouped(d->shared).text, opc_grouped(opc_max((int64_t)d->olds - d->shared, 0)).text,
             opc_grouped(d->only_new).text);

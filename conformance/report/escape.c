@@ -1,5 +1,6 @@
 #include "conformance/report/escape.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <locale.h>
@@ -87,6 +88,16 @@ void opc_put_lines(FILE *out, opc_medium medium, const char *prefix, const char 
     if (lines > most)
         fprintf(out, "%s(%" PRId64 " more line%s)\n", prefix, lines - most,
                 opc_plural(lines - most));
+}
+
+void opc_unescape(char *text)
+{
+    for (; (text = strstr(text, "\\x")); text++) {
+        if (isxdigit((unsigned char)text[2]) && isxdigit((unsigned char)text[3])) {
+            *text = (char)strtol((char[]){text[2], text[3], '\0'}, NULL, 16);
+            memmove(text + 1, text + 4, strlen(text + 4) + 1);
+        }
+    }
 }
 
 static bool is_printable(const char *text)

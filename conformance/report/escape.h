@@ -24,6 +24,9 @@ void opc_put_block(FILE *out, opc_medium medium, const char *text);
 /* The first `most` lines, each after `prefix` and each cut to a length that can be read. */
 void opc_put_lines(FILE *out, opc_medium medium, const char *prefix, const char *text, int most);
 
+/* Undoes the \xNN that those write. */
+void opc_unescape(char *text);
+
 /* One word of a shell command, quoted if it needs to be. */
 void opc_put_word(FILE *out, const char *word);
 

@@ -29,7 +29,8 @@ int opc_evidence_site(opc_evidence *evidence, int device, const opc_op *op, cons
     sites[evidence->sites] = (opc_site){.device = device,
                                         .op = op,
                                         .variant = strdup(variant),
-                                        .is_generated = !strcmp(variant, "generated")};
+                                        .is_generated = !strcmp(variant, "generated"),
+                                        .is_corpus = !strcmp(variant, "corpus")};
     return sites[evidence->sites].variant ? evidence->sites++ : -1;
 }
 
@@ -80,10 +81,10 @@ static void note_built_ins(describer *d, const char *formula)
     while (formula && *formula) {
         int length = (int)strspn(formula, "abcdefghijklmnopqrstuvwxyz0123456789");
         if (!strncmp(formula, "sin(", 4) || !strncmp(formula, "cos(", 4))
-            note(d, OPC_FEATURE_FUNCTION, "the function sin or cos\tcalls=sin,cos");
+            note(d, OPC_FEATURE_FUNCTION, "the function sin or cos\tfunction=sin,cos");
         else if (length && formula[length] == '(')
-            note(d, OPC_FEATURE_FUNCTION, "the function %.*s\tcalls=%.*s", length, formula, length,
-                 formula);
+            note(d, OPC_FEATURE_FUNCTION, "the function %.*s\tfunction=%.*s", length, formula,
+                 length, formula);
         formula += length ? length : 1;
     }
 }
@@ -147,9 +148,9 @@ static void note_choices(describer *d, const char *line)
         int name = (int)strcspn(word, "=");
         if (!strncmp(word, "seed=", strlen("seed=")))
             continue;
-        note(d, OPC_FEATURE_CHOICE, "%s\tkernel.%s", word, word);
+        note(d, OPC_FEATURE_CHOICE, "%s\tkernel%c%s", word, word[name] ? '.' : '=', word);
         if (word[name])
-            note(d, OPC_FEATURE_KEY, "any %.*s=\tkernel.%.*s=*", name, word, name, word);
+            note(d, OPC_FEATURE_KEY, "any %.*s=\tkernel=%.*s", name, word, name, word);
     }
 }
 
@@ -216,7 +217,7 @@ static opc_status add_pass(opc_evidence *evidence, opc_site *site, const opc_cas
                            const opc_check *check)
 {
     uint64_t key = key_of(site, check);
-    if (pass_of_kernel(site, key) || failure_of_kernel(site, key, -1))
+    if (site->is_corpus || pass_of_kernel(site, key) || failure_of_kernel(site, key, -1))
         return OPC_OK;
     if (is_sampled(site, key) && site->passes == MOST_PASSES && site->thinning < 63) {
         site->thinning++;
@@ -352,15 +353,28 @@ static opc_status add_to_kernel(opc_failed *kept, opc_failed *row, const opc_sit
     return keep_check(kept, site, check);
 }
 
+/* What one rule excuses is one fault, however it shows. */
+static int symptom_of(opc_evidence *evidence, const opc_site *site, const opc_check *check)
+{
+    char name[sizeof(opc_failure_kind) + 128];
+    snprintf(name, sizeof name, "%s%.100s", opc_failure_kind_of(check).text,
+             site->is_corpus && check->kernel ? check->kernel : "");
+    return check->rule ? MOST_SYMPTOMS + check->rule
+                       : number_of(&evidence->symptoms, name, MOST_SYMPTOMS);
+}
+
 static opc_status add_failure(opc_evidence *evidence, opc_site *site, const opc_case *c,
                               const opc_check *check, bool known)
 {
     opc_failed row = {
         .features = features_of(evidence, site, c, check),
-        .symptom = number_of(&evidence->symptoms, opc_failure_kind_of(check).text, MOST_SYMPTOMS),
+        .symptom = symptom_of(evidence, site, check),
         .asserted = opc_assertion_of(check),
         .count = 1,
         .known = known,
+        .rule = check->rule,
+        .functions = opc_functions_of(c),
+        .inputs = opc_wrong_inputs_read(check->wrong_inputs).set[0],
         .terms = site->is_generated ? 0 : c->terms,
         .key = key_of(site, check),
         .cost = cost_of(site, c, check),

@@ -3,6 +3,7 @@
 #define OPC_EVIDENCE_H
 
 #include "conformance/report/check.h"
+#include "conformance/report/wrong_inputs.h"
 
 #define OPC_FEATURES 1280
 
@@ -43,6 +44,9 @@ typedef struct {
     bool asserted; /* the symptom is one assertion of the driver's: all with it have one cause */
     int64_t count; /* once its site is full, a row also stands for later failures like it */
     int64_t known; /* of those, the ones that a baseline expects */
+    int rule;      /* as in opc_check */
+    uint64_t functions;     /* that its post-ops call */
+    opc_input_kinds inputs; /* the first set of its wrong inputs */
     int64_t terms;
     uint64_t key;
     double cost; /* of reducing it */
@@ -58,6 +62,7 @@ typedef struct {
     char *variant;
     /* Its rows are kernels, not checks: a kernel's cases tell of its choices only once. */
     bool is_generated;
+    bool is_corpus;     /* each of its kernels shows one fault, and so makes a finding */
     opc_passed *passed; /* each stands for 2^thinning passes */
     int passes, thinning;
     opc_failed *failed;

@@ -8,16 +8,19 @@
 typedef struct {
     char name[96];   /* safe as a file name, and unique in its run: its folder is failures/NAME */
     char title[256]; /* what the failures have in common */
-    char conditions[512]; /* the same but for op and variant, as the words of a known-fault rule */
+    char conditions[1024]; /* the same as words of a rule; empty if generated kernels share none */
+    bool by_input;         /* one kind of argument to one function explains it */
+    int rule;              /* the baseline's that excuses all of it, from 1; or 0 */
     int64_t failures;
     int64_t known;   /* of those, the ones that a baseline expects */
     opc_check first; /* the one to reduce and to show */
 } opc_finding;
 
-typedef struct {
+typedef struct opc_findings {
     int count;
-    opc_finding *item; /* the largest first, but those that a baseline expects last */
-    json_t *strings;   /* what the checks borrow */
+    opc_finding
+        *item; /* the largest first; then those that a baseline expects; then those of rules */
+    json_t *strings; /* what the checks borrow */
 } opc_findings;
 
 /* Reads the results.jsonl of a folder, which a recorder may still have open. */

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "conformance/report/condition.h"
 #include "datasets/lines.h"
 
 #define RESULTS "results.jsonl"
@@ -48,22 +50,65 @@ static bool is_dots(const struct dirent *entry)
     return !strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..");
 }
 
-static opc_status require_empty(const char *dir)
+/* A file that a run writes, perhaps under its name as a staged one. */
+static bool is_ours(const char *name)
+{
+    char whole[NAME_MAX + 1];
+    size_t length = strlen(name);
+    bool staged = *name == '.' && length > 6 && !strcmp(name + length - 5, ".part");
+    snprintf(whole, sizeof whole, "%.*s", (int)(staged ? length - 6 : length), name + staged);
+    return opc_is_among(RESULTS ",run.json,report.html,junit.xml,failures.csv,failures,"
+                                "known-faults.txt,certificate.txt",
+                        whole);
+}
+
+static opc_status require_empty(const char *dir, bool but_for_results)
 {
     DIR *folder = opendir(dir);
     if (!folder)
         return opc_fail("cannot write results to %s: %m", dir);
     const struct dirent *entry;
-    while ((entry = readdir(folder)) && is_dots(entry))
+    while ((entry = readdir(folder)) &&
+           (is_dots(entry) || (but_for_results && is_ours(entry->d_name))))
         continue;
     opc_status status = OPC_OK;
-    if (entry)
+    if (entry && but_for_results)
+        status = opc_fail("%s holds %s, which no run wrote, so --overwrite leaves it alone", dir,
+                          entry->d_name);
+    else if (entry)
         status = opc_fail("%s is not empty: it holds %s; name a new folder", dir, entry->d_name);
     closedir(folder);
     return status;
 }
 
-opc_status opc_journal_open(opc_journal *journal, const char *dir, bool resume)
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+{
+    (void)about, (void)kind;
+    bool holds_lock = place->level == 1 && !strcmp(path + place->base, RESULTS);
+    return place->level == 0 || holds_lock ? 0 : remove(path);
+}
+
+static opc_status clear_results(opc_journal *journal)
+{
+    const char *dir = journal->dir;
+    if (journal->bytes && access(opc_path_in(dir, "run.json").text, F_OK) != 0)
+        return opc_fail("%s is not a results folder, so --overwrite leaves it alone", dir);
+    OPC_TRY(require_empty(dir, true));
+    journal->bytes = 0;
+    if (ftruncate(journal->file, 0) ||
+        nftw(opc_path_in(dir, ".").text, remove_entry, 8, FTW_DEPTH | FTW_PHYS))
+        return opc_fail("cannot clear %s: %m", dir);
+    return OPC_OK;
+}
+
+bool opc_is_inside(const char *path, const char *dir)
+{
+    char inner[PATH_MAX], outer[PATH_MAX];
+    return realpath(path, inner) && realpath(dir, outer) && !strncmp(inner, outer, strlen(outer)) &&
+           strchr("/", inner[strlen(outer)]);
+}
+
+opc_status opc_journal_open(opc_journal *journal, const char *dir, opc_earlier_results earlier)
 {
     *journal = (opc_journal){.file = -1};
     if (!*dir)
@@ -72,7 +117,7 @@ opc_status opc_journal_open(opc_journal *journal, const char *dir, bool resume)
     opc_path path = opc_path_in(dir, RESULTS);
     bool exists = access(path.text, F_OK) == 0;
     if (!exists)
-        OPC_TRY(require_empty(dir));
+        OPC_TRY(require_empty(dir, false));
     int file =
         open(path.text, O_RDWR | O_APPEND | O_CLOEXEC | (exists ? 0 : O_CREAT | O_EXCL), 0666);
     if (file < 0)
@@ -81,11 +126,11 @@ opc_status opc_journal_open(opc_journal *journal, const char *dir, bool resume)
     /* Some cluster file systems have no locks; only a lock that another holds stops the run. */
     if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return opc_fail("another run is writing to %s", dir);
-    if (exists && !resume)
-        return opc_fail("%s already holds results; name a new folder, or go on with that run's "
-                        "command and --resume",
+    if (exists && earlier == OPC_KEEP_RESULTS)
+        return opc_fail("%s already holds results; name a new folder, replace them with "
+                        "--overwrite, or go on with that run's command and --resume",
                         dir);
-    return OPC_OK;
+    return exists && earlier == OPC_REPLACE_RESULTS ? clear_results(journal) : OPC_OK;
 }
 
 static opc_status journal_error(const opc_journal *journal)

@@ -25,8 +25,14 @@ typedef struct {
     off_t bytes; /* of whole lines */
 } opc_journal;
 
-/* Makes the folder. One that holds anything is refused, unless `resume` finds results there. */
-opc_status opc_journal_open(opc_journal *journal, const char *dir, bool resume);
+/* What becomes of results that a folder holds already. One that holds anything else is refused. */
+typedef enum { OPC_KEEP_RESULTS, OPC_RESUME_RESULTS, OPC_REPLACE_RESULTS } opc_earlier_results;
+
+/* Makes the folder if need be. */
+opc_status opc_journal_open(opc_journal *journal, const char *dir, opc_earlier_results earlier);
+
+/* Whether a path that exists is the folder, or lies in it. */
+bool opc_is_inside(const char *path, const char *dir);
 
 /* Cuts off a last line that is not whole. */
 opc_status opc_journal_mend(opc_journal *journal);

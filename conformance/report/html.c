@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "conformance/report/certificate.h"
 #include "conformance/report/folder.h"
 #include "conformance/report/run.h"
 
@@ -30,17 +31,18 @@ static void put_header(FILE *out, const opc_summary *summary)
     if (summary->findings.count)
         fprintf(out, " The failures come down to <a href=\"#findings\">%d finding%s</a>.",
                 summary->findings.count, opc_plural(summary->findings.count));
-    if (summary->obstacle)
+    if (summary->obstacle[0])
         opc_html(out, "</p>\n<p class=\"soft\">This is not a certificate: ", summary->obstacle,
                  ".");
     else
         fputs("</p>\n<p>The whole <code>full</code> level ran with the stock kernels and options, "
-              "and no check failed.",
+              "and no check failed. The <a href=\"#certificate\">certificate</a> says what was "
+              "tested.",
               out);
     fputs("</p>\n</header>\n", out);
 }
 
-static void put_fact(FILE *out, const char *name, const char *value)
+void opc_html_fact(FILE *out, const char *name, const char *value)
 {
     if (*value) {
         opc_html(out, "<div><dt>", name, "</dt>");
@@ -53,7 +55,7 @@ static void put_time(FILE *out, const char *name, const char *stamp)
     char text[32];
     if (strlen(stamp) == strlen("2000-01-01T00:00:00Z")) {
         snprintf(text, sizeof text, "%.10s %.5s UTC", stamp, stamp + 11);
-        put_fact(out, name, text);
+        opc_html_fact(out, name, text);
     }
 }
 
@@ -61,26 +63,25 @@ static void put_facts(FILE *out, const json_t *run)
 {
     char text[128];
     fputs("<dl>\n", out);
-    put_fact(out, "Suite", opc_field(run, "version"));
+    opc_html_fact(out, "Suite", opc_field(run, "version"));
     snprintf(text, sizeof text, "%.64s%s",
              *opc_field(run, "level") ? opc_field(run, "level") : "none",
              opc_flag(run, "filtered") ? ", filtered" : "");
-    put_fact(out, "Level", text);
-    snprintf(text, sizeof text, "%lld", (long long)opc_int_field(run, "seed"));
-    put_fact(out, "Seed", *opc_field(run, "seed") ? opc_field(run, "seed") : text);
+    opc_html_fact(out, "Level", text);
+    opc_html_fact(out, "Seed", opc_seed_of(run).text);
     snprintf(text, sizeof text, "%d of %d", (int)opc_int_field(run, "shard"),
              (int)opc_int_field(run, "shards"));
-    put_fact(out, "Shard", opc_int_field(run, "shards") > 1 ? text : "");
+    opc_html_fact(out, "Shard", opc_int_field(run, "shards") > 1 ? text : "");
     size_t parts = json_array_size(json_object_get(run, "merged"));
     snprintf(text, sizeof text, "%zu runs", parts);
-    put_fact(out, parts ? "Merged from" : "Host",
-             parts ? text : opc_field(json_object_get(run, "host"), "name"));
+    opc_html_fact(out, parts ? "Merged from" : "Host",
+                  parts ? text : opc_field(json_object_get(run, "host"), "name"));
     put_time(out, "Started", opc_field(run, "started"));
     put_time(out, "Finished", opc_field(run, "finished"));
-    put_fact(out, "Baseline", opc_field(run, "baseline"));
-    put_fact(out, "Golden dataset", opc_field(run, "golden"));
-    put_fact(out, "Build options", opc_field(run, "build_options"));
-    put_fact(out, "Kernels from", opc_field(run, "kernel_dir"));
+    opc_html_fact(out, "Baseline", opc_field(run, "baseline"));
+    opc_html_fact(out, "Golden dataset", opc_field(run, "golden"));
+    opc_html_fact(out, "Build options", opc_field(run, "build_options"));
+    opc_html_fact(out, "Kernels from", opc_field(run, "kernel_dir"));
     fputs("</dl>\n", out);
 }
 
@@ -120,6 +121,9 @@ static void put_run(FILE *out, const opc_summary *summary)
         opc_put_lines(out, OPC_FOR_MARKUP, "", opc_field(driver, "reason"), REASON_LINES);
         fputs("</pre>\n", out);
     }
+    json_array_foreach (json_object_get(summary->run, "vanished_devices"), i, driver)
+        opc_html(out, "<p class=\"bad\">The baseline's device ", json_string_value(driver),
+                 " has vanished.</p>\n");
     put_facts(out, summary->run);
     fputs("</section>\n", out);
 }
@@ -237,6 +241,24 @@ static void put_changes(FILE *out, const opc_summary *summary)
     fputs("</section>\n", out);
 }
 
+static void put_rules(FILE *out, const json_t *run)
+{
+    const json_t *rules = json_object_get(run, "rules"),
+                 *notes = json_object_get(run, "baseline_notes"), *item;
+    if (!json_array_size(rules) && !json_array_size(notes))
+        return;
+    fputs("<section id=\"rules\">\n<h2>Known faults</h2>\n<ul>\n", out);
+    size_t i;
+    json_array_foreach (rules, i, item) {
+        fputs(opc_flag(item, "stale") ? "<li class=\"bad\">" : "<li>", out);
+        opc_put_rule_outcome(out, OPC_FOR_MARKUP, run, item);
+        fputs("</li>\n", out);
+    }
+    json_array_foreach (notes, i, item)
+        opc_html(out, "<li class=\"warn\">", json_string_value(item), "</li>\n");
+    fputs("</ul>\n</section>\n", out);
+}
+
 static void put_skips(FILE *out, const opc_summary *summary)
 {
     fputs("<section id=\"skips\">\n<h2>Skipped checks</h2>\n", out);
@@ -272,6 +294,8 @@ void opc_write_html(FILE *out, const opc_summary *summary)
     put_run(out, summary);
     put_changes(out, summary);
     put_findings(out, summary);
+    put_rules(out, summary->run);
+    opc_html_certificate(out, summary);
     opc_html_matrix(out, summary);
     opc_html_budgets(out, summary);
     opc_html_coverage(out, summary);

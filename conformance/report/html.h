@@ -13,6 +13,9 @@ static inline void opc_html(FILE *out, const char *before, const char *text, con
     fputs(after, out);
 }
 
+/* An entry of a <dl>, unless the value is empty. */
+void opc_html_fact(FILE *out, const char *name, const char *value);
+
 extern const char opc_html_style[];
 
 /* The class that colours a result. */

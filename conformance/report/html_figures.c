@@ -190,10 +190,19 @@ void opc_html_coverage(FILE *out, const opc_summary *summary)
 {
     fputs(
         "<section id=\"coverage\">\n<h2>Edge-class coverage</h2>\n<p class=\"soft\">An edge class "
-        "is a kind of case on which drivers and kernels go wrong. A weak case has outputs that "
-        "are mostly zero, saturated or open. An open element may have any value, and is not "
-        "verified.</p>\n",
+        "is a kind of case on which drivers and kernels go wrong. An open element may have any "
+        "value, and is not verified.</p>\n<p>",
         out);
+    opc_put_weakness(out, summary);
+    fputs("</p>\n", out);
+    const json_t *lines = json_object_get(json_object_get(summary->run, "weak"), "examples"), *line;
+    if (json_array_size(lines)) {
+        fputs("<details><summary>The first weak cases</summary><pre>", out);
+        size_t number;
+        json_array_foreach (lines, number, line)
+            opc_html(out, "", json_string_value(line), "\n");
+        fputs("</pre></details>\n", out);
+    }
     for (int i = 0; i < OPC_OPS; i++) {
         opc_coverage coverage = opc_tally_coverage(summary->tally, opc_ops[i]);
         if (coverage.cases)

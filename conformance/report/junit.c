@@ -33,6 +33,22 @@ static void open_element(FILE *out, const char *element, const char *name, total
             sum.failures, errors, sum.skipped);
 }
 
+static void put_weak(FILE *out, const opc_summary *summary, int index)
+{
+    const char *op = summary->tally->evidence.site[index].op->name, *line;
+    int64_t weak = 0, shown = 0;
+    for (int build = 0; build < OPC_BUILDS; build++)
+        weak = opc_max(weak, summary->tally->cell[index].coverage[build].weak);
+    if (!weak)
+        return;
+    fprintf(out, "; %s weak case%s (" OPC_WEAK_HINT ")\n", opc_grouped(weak).text,
+            opc_plural(weak));
+    json_t *unused;
+    json_object_foreach (summary->tally->weak, line, unused)
+        if (!strncmp(line, op, strlen(op)) && line[strlen(op)] == ' ' && shown++ < OPC_EXAMPLES)
+            opc_put_lines(out, OPC_FOR_MARKUP, "weak: ", line, 1);
+}
+
 static void put_test(FILE *out, const opc_summary *summary, int index)
 {
     const opc_site *site = &summary->tally->evidence.site[index];
@@ -55,7 +71,9 @@ static void put_test(FILE *out, const opc_summary *summary, int index)
     } else if (is_skipped(&cell->counts)) {
         fprintf(out, "<skipped message=\"%s\"/>", buffer);
     } else {
-        fprintf(out, "<system-out>%s</system-out>", buffer);
+        fprintf(out, "<system-out>%s", buffer);
+        put_weak(out, summary, index);
+        fputs("</system-out>", out);
     }
     fputs("</testcase>\n", out);
 }
@@ -67,11 +85,16 @@ static void put_problem(FILE *out, const opc_summary *summary)
     fprintf(out, "<testcase classname=\"run\" name=\"verdict\"><error message=\"%s\">",
             summary->problem);
     size_t i;
-    const json_t *driver;
-    json_array_foreach (json_object_get(summary->run, "broken_drivers"), i, driver) {
-        opc_put_lines(out, OPC_FOR_MARKUP, "", opc_field(driver, "icd"), 1);
-        opc_put_lines(out, OPC_FOR_MARKUP, "    ", opc_field(driver, "reason"), 12);
+    const json_t *item;
+    json_array_foreach (json_object_get(summary->run, "broken_drivers"), i, item) {
+        opc_put_lines(out, OPC_FOR_MARKUP, "", opc_field(item, "icd"), 1);
+        opc_put_lines(out, OPC_FOR_MARKUP, "    ", opc_field(item, "reason"), 12);
     }
+    json_array_foreach (json_object_get(summary->run, "vanished_devices"), i, item)
+        opc_put_lines(out, OPC_FOR_MARKUP, "vanished: ", json_string_value(item), 1);
+    json_array_foreach (json_object_get(summary->run, "rules"), i, item)
+        if (opc_flag(item, "stale"))
+            opc_put_lines(out, OPC_FOR_MARKUP, "stale: ", opc_field(item, "text"), 1);
     fputs("</error></testcase>\n</testsuite>\n", out);
 }
 

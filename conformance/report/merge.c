@@ -177,14 +177,21 @@ static json_t *merge_runs(const merger *m)
                                         json_object_get(run, "command"), "host",
                                         json_object_get(run, "host")));
     }
+    for (int j = 0; j < opc_run_devices(merged); j++)
+        for (int i = 0; i < m->count; i++)
+            if (opc_run_find_device(run_at(m, i), opc_run_device_name(merged, j)) < 0) {
+                json_object_set_new(opc_run_device(merged, j), "in_some_parts", json_true());
+                json_object_del(merged, "named_devices");
+            }
     if (m->count > 1)
         json_object_set(merged, "merged", parts);
     json_decref(parts);
     json_object_set_new(merged, "shard", json_integer(1));
     json_object_set_new(merged, "shards", json_integer(1));
     json_object_set_new(merged, "complete", json_false());
-    json_object_del(merged, "totals");
-    json_object_del(merged, "verdict");
+    static const char *const conclusions[] = {"totals", "verdict", "weak", "certificate"};
+    for (int i = 0; i < OPC_COUNT(conclusions); i++)
+        json_object_del(merged, conclusions[i]);
     return merged;
 }
 
@@ -219,14 +226,7 @@ static opc_status survey(merger *m)
     const char *dir = m->dir[m->current];
     memset(m->totals, 0, sizeof m->totals);
     OPC_TRY(read_current(m, survey_check));
-    for (int i = 0; i < OPC_OUTCOMES && opc_flag(run, "complete"); i++) {
-        int64_t stated = opc_int_field(json_object_get(run, "totals"), opc_outcome_names[i]);
-        if (m->totals[i] != stated)
-            return opc_fail("%s is incomplete or was changed: results.jsonl has %" PRId64
-                            " checks with status %s, and run.json says %" PRId64,
-                            dir, m->totals[i], opc_outcome_names[i], stated);
-    }
-    return OPC_OK;
+    return opc_run_check_totals(run, dir, m->totals);
 }
 
 static opc_status record_check(void *context, const opc_check *check)
@@ -239,6 +239,9 @@ static opc_status record_check(void *context, const opc_check *check)
 static opc_status merge(merger *m, const opc_recorder_options *options, int *exit_status)
 {
     OPC_TRY(read_runs(m));
+    for (int i = 0; i < m->count && options->overwrite && options->out; i++)
+        if (opc_is_inside(m->dir[i], options->out))
+            return opc_fail("--overwrite would delete %s, which is to be read", m->dir[i]);
     rename_namesakes(m);
     if (!(m->merged = merge_runs(m)))
         return opc_no_memory();

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "conformance/report/condition.h"
 #include "conformance/report/run.h"
 
 typedef struct {
@@ -34,9 +35,19 @@ static bool equal_but_for_versions(const char *earlier, const char *later)
     }
 }
 
+/* A driver for processors names its device after one, whoever made the driver. */
 static bool part(const char *earlier, const char *later)
 {
-    return strcasestr(later, earlier);
+    const char *found = strcasestr(later, earlier);
+    char *word = strndupa(earlier, strcspn(earlier, "("));
+    return found == later || (found && !opc_is_among("amd,apple,arm,intel,nvidia,qualcomm", word));
+}
+
+/* As "pthread-haswell-..." and "pthread-znver3-..." are. */
+static bool of_one_family(const char *earlier, const char *later)
+{
+    size_t length = strcspn(earlier, " -(");
+    return length && earlier[length] && !strncasecmp(earlier, later, length + 1);
 }
 
 static bool any(const char *earlier, const char *later)
@@ -77,21 +88,24 @@ json_t *opc_device_names(const json_t *run)
     return names;
 }
 
-json_t *opc_pair_devices(const json_t *run, json_t *earlier, bool all)
+json_t *opc_pair_devices(const json_t *run, json_t *earlier, opc_pairing pairing)
 {
-    static const step steps[] = {{equal, false},
-                                 {equal_but_for_versions, false},
-                                 {equal_but_for_versions, true},
-                                 {part, false},
-                                 {any, false}};
+    static const step steps[] = {
+        {equal, false}, {equal_but_for_versions, false}, {equal_but_for_versions, true},
+        {part, false},  {of_one_family, false},          {any, false}};
     json_t *pairs = json_object(), *before = json_copy(earlier), *after = opc_device_names(run);
-    for (int s = 0; s < OPC_COUNT(steps) - !all; s++) {
+    for (int s = 0; s < OPC_COUNT(steps) - (int)(OPC_PAIR_ANY - pairing); s++) {
         for (int i = 0; i < opc_run_devices(run); i++) {
             const char *name = opc_run_device_name(run, i);
             const char *partner = json_object_get(after, name)
                                       ? only_match(after, name, before, false, steps[s])
                                       : NULL;
             if (!partner || !only_match(before, partner, after, true, steps[s]))
+                continue;
+            /* "Intel(R) OpenCL 2024" names a version of a driver, and no device. */
+            const char *platform = opc_field(opc_run_device(run, i), "platform");
+            if (steps[s].alike == of_one_family && *platform &&
+                strcasestr(partner, platform) == partner)
                 continue;
             json_object_set_new(pairs, name, json_string(partner));
             json_object_del(after, name);
@@ -101,4 +115,32 @@ json_t *opc_pair_devices(const json_t *run, json_t *earlier, bool all)
     json_decref(before);
     json_decref(after);
     return pairs;
+}
+
+static bool is_partner(json_t *partners, const char *name)
+{
+    const char *unused;
+    json_t *partner;
+    json_object_foreach (partners, unused, partner)
+        if (!strcmp(json_string_value(partner), name))
+            return true;
+    return false;
+}
+
+json_t *opc_vanished_devices(const json_t *run, const json_t *earlier_run, json_t *earlier,
+                             json_t *partners)
+{
+    json_t *vanished = json_array(), *unused;
+    const json_t *named = json_object_get(run, "named_devices");
+    if (json_array_size(named) && !json_equal(named, json_object_get(earlier_run, "named_devices")))
+        return vanished;
+    const char *name;
+    json_object_foreach (earlier, name, unused) {
+        const json_t *device = opc_run_device(earlier_run, opc_run_find_device(earlier_run, name));
+        /* One part of a farm has only its own devices. */
+        bool elsewhere = opc_flag(device, "in_some_parts") && !json_object_get(run, "merged");
+        if (!is_tier(name) && !elsewhere && !is_partner(partners, name))
+            json_array_append_new(vanished, json_string(name));
+    }
+    return vanished;
 }

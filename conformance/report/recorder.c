@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include "conformance/report/baseline.h"
+#include "conformance/report/certificate.h"
 #include "conformance/report/console.h"
 #include "conformance/report/escape.h"
 #include "conformance/report/folder.h"
+#include "conformance/report/known_faults.h"
+#include "conformance/report/names.h"
 #include "conformance/report/run.h"
 #include "conformance/report/summary.h"
 
@@ -46,13 +49,12 @@ void opc_recorder_say(opc_recorder *recorder, const char *format, ...)
 
 static opc_status count_check(opc_recorder *recorder, const opc_case *c, const opc_check *check)
 {
-    const char *expected = opc_is_failure(check->status) ? opc_outcome_names[OPC_PASS] : NULL;
-    if (recorder->options.baseline)
-        expected = opc_baseline_objection(&recorder->baseline, check);
-    OPC_TRY(opc_tally_add(&recorder->tally, c, check, expected));
+    opc_check judged = *check;
+    const char *expected = opc_baseline_judge(&recorder->baseline, c, &judged);
+    OPC_TRY(opc_tally_add(&recorder->tally, c, &judged, expected));
     if (recorder->failures.out && opc_is_failure(check->status))
-        opc_put_baseline_line(recorder->failures.out, check);
-    if (recorder->tally.last_shown && recorder->shown < MOST_SHOWN) {
+        opc_put_list_line(recorder->failures.out, check);
+    if (recorder->tally.last_shown && (recorder->shown < MOST_SHOWN || recorder->options.gtest)) {
         recorder->shown++;
         opc_console_print(&recorder->console, recorder->tally.last_shown);
     } else if (expected && !recorder->left_out) {
@@ -88,6 +90,26 @@ bool opc_recorder_has(const opc_recorder *recorder, const opc_check *check)
 bool opc_recorder_failing(const opc_recorder *recorder)
 {
     return recorder->tally.total.unexpected > 0;
+}
+
+opc_progress opc_recorder_progress(const opc_recorder *recorder)
+{
+    const opc_counts *total = &recorder->tally.total;
+    opc_progress progress = {
+        total->checks - total->outcome[OPC_SKIP], total->outcome[OPC_SKIP], total->unexpected,
+        json_array_size(recorder->baseline.vanished) ||
+            json_array_size(json_object_get(recorder->tally.run, "broken_drivers"))};
+    for (int i = 0; i < recorder->baseline.rules.count; i++)
+        progress.faults += opc_rule_is_stale(&recorder->baseline.rules.item[i]);
+    return progress;
+}
+
+opc_status opc_recorder_findings(const opc_recorder *recorder, opc_findings *findings)
+{
+    OPC_TRY(opc_findings_of(&recorder->tally.evidence, recorder->options.out, findings));
+    while (findings->count && findings->item[findings->count - 1].rule)
+        findings->count--;
+    return OPC_OK;
 }
 
 static opc_status count_earlier(void *context, const opc_check *check)
@@ -127,7 +149,10 @@ static opc_status write_file(const opc_summary *summary, const char *name,
 static opc_status open_folder(opc_recorder *recorder)
 {
     const char *dir = recorder->options.out;
-    OPC_TRY(opc_journal_open(&recorder->journal, dir, recorder->options.resume));
+    OPC_TRY(opc_journal_open(&recorder->journal, dir,
+                             recorder->options.resume      ? OPC_RESUME_RESULTS
+                             : recorder->options.overwrite ? OPC_REPLACE_RESULTS
+                                                           : OPC_KEEP_RESULTS));
     bool begun = recorder->journal.bytes || !access(opc_path_in(dir, "run.json").text, F_OK);
     if (begun)
         OPC_TRY(match_earlier_run(recorder->tally.run, dir));
@@ -147,6 +172,9 @@ static opc_status open_baseline(opc_recorder *recorder)
 {
     OPC_TRY(
         opc_baseline_read(recorder->options.baseline, recorder->tally.run, &recorder->baseline));
+    if (recorder->options.overridden_baseline)
+        opc_recorder_say(recorder, "Using the last --baseline, %s, and not %s.",
+                         recorder->options.baseline, recorder->options.overridden_baseline);
     const char *name;
     json_t *partner;
     json_object_foreach (recorder->baseline.partners, name, partner)
@@ -167,12 +195,15 @@ opc_status opc_recorder_open_json(json_t *run, const opc_recorder_options *optio
     }
     recorder->options = *options;
     recorder->tally.run = run;
-    recorder->console = opc_console_start(run, options->tap);
+    recorder->console = opc_console_start(run, options->tap, options->gtest);
+    recorder->baseline.run = run;
     json_object_set_new(run, "baseline",
                         options->baseline ? opc_json_text(options->baseline) : json_null());
     opc_status status = OPC_OK;
     if (options->resume && !options->out)
         status = opc_fail("--resume needs --out, the folder of the run to go on with");
+    if (options->overwrite && (options->resume || !options->out))
+        status = opc_fail("--overwrite needs --out, and does not go with --resume");
     if (status == OPC_OK && options->baseline)
         status = open_baseline(recorder);
     if (status == OPC_OK && options->out)
@@ -190,6 +221,17 @@ opc_status opc_recorder_open(const opc_run_info *run, const opc_recorder_options
     return opc_recorder_open_json(opc_run_to_json(run), options, out);
 }
 
+static opc_status write_rules(opc_recorder *recorder, const opc_summary *summary)
+{
+    opc_staged file;
+    OPC_TRY(opc_staged_open(&file, summary->dir, "known-faults.txt"));
+    opc_status status = opc_write_known_faults(file.out, summary, &recorder->baseline.rules);
+    if (status == OPC_OK)
+        return opc_staged_commit(&file);
+    opc_staged_discard(&file);
+    return status;
+}
+
 /* run.json comes last: a folder that calls itself complete has all its files. */
 static opc_status write_folder(opc_recorder *recorder, const opc_summary *summary)
 {
@@ -199,10 +241,10 @@ static opc_status write_folder(opc_recorder *recorder, const opc_summary *summar
                             json_integer(recorder->tally.total.outcome[i]));
     json_object_set_new(run, "totals", totals);
     json_object_set_new(run, "verdict", json_string(opc_conclusion_names[summary->conclusion]));
-    if (!json_object_get(run, "finished"))
-        opc_run_stamp(run, "finished");
     OPC_TRY(opc_journal_sync(&recorder->journal));
     OPC_TRY(opc_staged_commit(&recorder->failures));
+    OPC_TRY(write_rules(recorder, summary));
+    OPC_TRY(write_file(summary, "certificate.txt", opc_write_certificate));
     OPC_TRY(write_file(summary, "junit.xml", opc_write_junit));
     OPC_TRY(write_file(summary, "report.html", opc_write_html));
     return write_file(summary, "run.json", write_run);
@@ -236,6 +278,9 @@ int opc_recorder_close(opc_recorder *recorder, bool complete)
     opc_tally *tally = &recorder->tally;
     complete &= !recorder->lost && tally->total.checks >= opc_int_field(tally->run, "planned");
     json_object_set_new(tally->run, "complete", json_boolean(complete));
+    if (!json_object_get(tally->run, "finished"))
+        opc_run_stamp(tally->run, "finished");
+    opc_baseline_report(&recorder->baseline, tally->run);
     int *order = opc_tally_order(tally), exit_status = OPC_EXIT_FAIL;
     opc_summary summary = {tally, tally->run, order, .dir = recorder->options.out};
     if ((order ? opc_findings_of(&tally->evidence, summary.dir, &summary.findings)

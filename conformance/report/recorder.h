@@ -4,7 +4,13 @@
 
 #include "conformance/report/check.h"
 
-enum { OPC_EXIT_PASS = 0, OPC_EXIT_FAIL = 1, OPC_EXIT_USAGE = 2, OPC_EXIT_UNTESTED = 77 };
+enum {
+    OPC_EXIT_PASS = 0,
+    OPC_EXIT_FAIL = 1,
+    OPC_EXIT_USAGE = 2,
+    OPC_EXIT_UNTESTED = 77,
+    OPC_EXIT_BISECT_SKIP = 125
+};
 
 /* What is being run. The recorder adds the format, version, host and times to make run.json. */
 typedef struct {
@@ -26,18 +32,22 @@ typedef struct {
     /* An array of {"icd", "reason"}: drivers that crashed or hung when asked for devices. Any fails
      * the run. */
     json_t *broken_drivers;
+    json_t *named_devices; /* an array of the values of --device and --icd, or NULL */
     int64_t checks; /* planned for this shard, those before a resume among them; 0 in a soak */
 } opc_run_info;
 
 typedef struct {
-    const char *out;      /* the results folder, or NULL */
-    const char *baseline; /* earlier results, a list of name,Status lines, or NULL */
-    bool resume, tap;
+    const char *out;                 /* the results folder, or NULL */
+    const char *baseline;            /* see baseline.h; or NULL */
+    const char *overridden_baseline; /* an earlier --baseline that it replaced, or NULL */
+    bool resume, overwrite, tap;
+    bool gtest; /* what is printed lies between the lines of GoogleTest's protocol */
 } opc_recorder_options;
 
 typedef struct opc_recorder opc_recorder;
 
-/* Refuses a folder that holds anything, unless resuming; and resuming a different run. */
+/* Refuses a folder that holds anything, unless resuming or overwriting; and resuming another run.
+ */
 opc_status opc_recorder_open(const opc_run_info *run, const opc_recorder_options *options,
                              opc_recorder **out);
 
@@ -56,6 +66,19 @@ opc_status opc_recorder_add_stored(void *recorder, const opc_check *check);
 
 /* Whether a check so far fails the run, the baseline considered. */
 bool opc_recorder_failing(const opc_recorder *recorder);
+
+/* The checks so far, and what else is amiss. */
+typedef struct {
+    int64_t ran, skipped;
+    int64_t faults;   /* checks that fail the run, and rules that are stale so far */
+    bool lost_device; /* a driver is broken, or a device of the baseline has vanished */
+} opc_progress;
+
+opc_progress opc_recorder_progress(const opc_recorder *recorder);
+
+/* As the report will have them, but for those that a rule excuses. */
+struct opc_findings;
+opc_status opc_recorder_findings(const opc_recorder *recorder, struct opc_findings *findings);
 
 /* A line of news, such as a soak's next seed, that does not disturb the progress bar or TAP. */
 void opc_recorder_say(opc_recorder *recorder, const char *format, ...) OPC_PRINTF(2, 3);

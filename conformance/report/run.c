@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "conformance/plan/variant.h"
 #include "conformance/report/escape.h"
 #include "conformance/report/folder.h"
 
@@ -24,6 +25,24 @@ static json_t *describe_host(void)
 static json_t *copy_of_list(const json_t *list)
 {
     return list ? json_deep_copy(list) : json_array();
+}
+
+/* A later release has other ops, and must still know what this run had to test. */
+static json_t *list_variants(void)
+{
+    json_t *ops = json_object();
+    for (int op = 0; op < OPC_OPS; op++) {
+        json_t *variants = json_object();
+        for (const opc_variant *const *v = opc_variants_of(opc_ops[op]); *v; v++) {
+            json_t *needs = json_array();
+            for (unsigned bit = 1; bit & OPC_HAS_EVERYTHING; bit <<= 1)
+                if ((*v)->needs & bit)
+                    json_array_append_new(needs, json_string(opc_lacking(&(opc_limits){0}, bit)));
+            json_object_set_new(variants, (*v)->name, needs);
+        }
+        json_object_set_new(ops, opc_ops[op]->name, variants);
+    }
+    return ops;
 }
 
 json_t *opc_run_to_json(const opc_run_info *info)
@@ -43,6 +62,8 @@ json_t *opc_run_to_json(const opc_run_info *info)
         describe_host(), "planned", (json_int_t)info->checks, "complete", false, "driver_missing",
         info->driver_missing, "devices", copy_of_list(info->devices), "broken_drivers",
         copy_of_list(info->broken_drivers));
+    json_object_set_new(run, "named_devices", copy_of_list(info->named_devices));
+    json_object_set_new(run, "variants", list_variants());
     opc_run_stamp(run, "started");
     return run;
 }
@@ -90,6 +111,19 @@ opc_status opc_run_read(const char *dir, json_t **run)
     json_decref(*run);
     *run = NULL;
     return opc_fail("%s: %s", path.text, opc_error());
+}
+
+opc_status opc_run_check_totals(const json_t *run, const char *dir,
+                                const int64_t totals[OPC_OUTCOMES])
+{
+    for (int i = 0; i < OPC_OUTCOMES && opc_flag(run, "complete"); i++) {
+        int64_t stated = opc_int_field(json_object_get(run, "totals"), opc_outcome_names[i]);
+        if (totals[i] != stated)
+            return opc_fail("%s is incomplete or was changed: results.jsonl has %" PRId64
+                            " checks with status %s, and run.json says %" PRId64,
+                            dir, totals[i], opc_outcome_names[i], stated);
+    }
+    return OPC_OK;
 }
 
 static opc_status same_field(const json_t *a, const json_t *b, const char *key)
@@ -154,6 +188,16 @@ const char *opc_field(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+opc_number_string opc_seed_of(const json_t *run)
+{
+    opc_number_string seed;
+    if (*opc_field(run, "seed"))
+        snprintf(seed.text, sizeof seed.text, "%s", opc_field(run, "seed"));
+    else
+        snprintf(seed.text, sizeof seed.text, "%" PRId64, opc_int_field(run, "seed"));
+    return seed;
+}
+
 int opc_run_find_device(const json_t *run, const char *name)
 {
     const json_t *devices = json_object_get(run, "devices"), *device;
@@ -209,23 +253,34 @@ static void put_option(FILE *out, const char *option, const char *value)
     }
 }
 
-char *opc_repeat_command(const json_t *run, const opc_check *check)
+/* DIR and OUTPUTS are the first words of `golden compare` that are no option, nor its value. */
+static void put_comparison(FILE *out, const json_t *run, const opc_check *check)
 {
-    if (command_word(run, 1) && !strcmp(command_word(run, 1), "golden"))
-        return opc_run_command_text(run);
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        return NULL;
-    opc_put_word(out, command_word(run, 0) ? command_word(run, 0) : PACKAGE_NAME);
+    fputs(" golden compare ", out);
+    const char *word;
+    for (size_t i = 3, folders = 0; folders < 2 && (word = command_word(run, i)); i++) {
+        if (!strncmp(word, "--", 2)) {
+            i += !strchr(word, '=') && strncmp(word, "--tap", strlen(word)) != 0 &&
+                 strncmp(word, "--ov", 4) != 0;
+            continue;
+        }
+        opc_put_word(out, word);
+        fputc(' ', out);
+        folders++;
+    }
+    opc_put_word(out, check->line);
+}
+
+static void put_run(FILE *out, const json_t *run, const opc_check *check)
+{
     fputs(" run ", out);
     opc_put_word(out, check->line);
     put_option(out, "golden", opc_field(run, "golden"));
     const json_t *device = opc_run_device(run, opc_run_find_device(run, check->device));
     put_option(out, "icd", opc_field(device, "icd"));
-    put_option(out, "device", check->device);
-    if (!opc_is_host(device)) {
+    const char *program = opc_field(device, "command");
+    put_option(out, *program ? "program" : "device", *program ? program : check->device);
+    if (!opc_is_host(device) && !*program) {
         put_option(out, "variant", check->variant);
         put_option(out, "kernel-line", check->kernel ? check->kernel : "");
         put_option(out, "build", check->build);
@@ -235,6 +290,20 @@ char *opc_repeat_command(const json_t *run, const opc_check *check)
     double timeout = json_number_value(json_object_get(run, "timeout"));
     if (timeout > 0)
         fprintf(out, " --timeout %g", timeout);
+}
+
+char *opc_repeat_command(const json_t *run, const opc_check *check)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return NULL;
+    opc_put_word(out, command_word(run, 0) ? command_word(run, 0) : PACKAGE_NAME);
+    if (command_word(run, 1) && !strcasecmp(command_word(run, 1), "golden"))
+        put_comparison(out, run, check);
+    else
+        put_run(out, run, check);
     fclose(out);
     return text;
 }

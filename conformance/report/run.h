@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "conformance/report/escape.h"
 #include "conformance/report/recorder.h"
 
 #define OPC_RESULTS_FORMAT 1
@@ -12,6 +13,10 @@ json_t *opc_run_to_json(const opc_run_info *info);
 
 /* Refuses a newer format, and a file that lacks what every reader relies on. */
 opc_status opc_run_read(const char *dir, json_t **run);
+
+/* Refuses a finished run's folder whose checks, counted by status, are not those that it states. */
+opc_status opc_run_check_totals(const json_t *run, const char *dir,
+                                const int64_t totals[OPC_OUTCOMES]);
 
 /* Sets a field to the time now. */
 void opc_run_stamp(json_t *run, const char *key);
@@ -52,6 +57,8 @@ static inline const char *opc_run_device_name(const json_t *run, int index)
 {
     return opc_field(opc_run_device(run, index), "name");
 }
+
+opc_number_string opc_seed_of(const json_t *run);
 
 /* The device's index, or -1. */
 int opc_run_find_device(const json_t *run, const char *name);

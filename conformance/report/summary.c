@@ -1,5 +1,6 @@
 #include "conformance/report/summary.h"
 
+#include "conformance/report/certificate.h"
 #include "conformance/report/escape.h"
 #include "conformance/report/run.h"
 
@@ -29,24 +30,18 @@ void opc_text_add_counts(opc_text *text, const opc_counts *counts, bool baseline
         opc_text_add(text, "; every failure is expected by the baseline");
 }
 
-/* Of the devices that the verdict is about, those that ran a check and those that ran none. */
-static void count_subjects(const opc_summary *summary, int *tested, int *idle)
+static bool has_tested(const opc_summary *summary)
 {
-    *tested = *idle = 0;
     for (int i = 0; i < opc_run_devices(summary->run); i++) {
         opc_counts counts = opc_tally_counts(summary->tally, i, NULL, NULL);
-        if (opc_is_subject(summary->run, i))
-            ++*(counts.checks > counts.outcome[OPC_SKIP] ? tested : idle);
+        if (opc_is_subject(summary->run, i) && counts.checks > counts.outcome[OPC_SKIP])
+            return true;
     }
+    return false;
 }
 
-static const char *find_obstacle(const opc_summary *summary, int idle)
+static const char *find_narrowing(const json_t *run)
 {
-    const json_t *run = summary->run;
-    if (summary->tally->total.failures)
-        return "checks failed";
-    if (summary->conclusion != OPC_RUN_PASSED)
-        return "the run did not pass";
     if (!opc_run_has_driver(run))
         return "no OpenCL driver was tested";
     if (strcmp(opc_field(run, "level"), opc_level_names[OPC_FULL]) != 0 ||
@@ -58,17 +53,65 @@ static const char *find_obstacle(const opc_summary *summary, int idle)
         return "this is one shard; merge them all with opcert report";
     if (*opc_field(run, "kernel_dir") || *opc_field(run, "build_options"))
         return "the kernels or their build options were not the stock ones";
-    return idle ? "a device skipped every check" : NULL;
+    return NULL;
+}
+
+bool opc_is_whole_level(const json_t *run)
+{
+    return !find_narrowing(run);
+}
+
+static void certify(opc_summary *summary)
+{
+    opc_text obstacle = opc_text_over(summary->obstacle, sizeof summary->obstacle);
+    const char *plain = summary->tally->total.failures          ? "checks failed"
+                        : summary->conclusion != OPC_RUN_PASSED ? "the run did not pass"
+                                                                : find_narrowing(summary->run);
+    opc_text_add(&obstacle, "%s", plain ? plain : "");
+    json_t *devices = opc_certificate_devices(summary->tally, &obstacle);
+    if (!obstacle.length)
+        summary->conclusion = OPC_RUN_CERTIFIED;
+    json_object_set_new(summary->run, "certificate",
+                        json_pack("{sb so? so}", "given", !obstacle.length, "obstacle",
+                                  obstacle.length ? opc_json_text(obstacle.data) : NULL, "devices",
+                                  devices));
+}
+
+static void count_weak(opc_summary *summary)
+{
+    int64_t cases = 0;
+    for (int i = 0; i < OPC_OPS; i++)
+        cases += opc_tally_coverage(summary->tally, opc_ops[i]).weak;
+    json_t *lines = json_array(), *unused;
+    const char *line;
+    json_object_foreach (summary->tally->weak, line, unused)
+        json_array_append_new(lines, json_string(line));
+    json_object_set_new(summary->run, "weak",
+                        json_pack("{sI so}", "cases", (json_int_t)cases, "examples", lines));
+}
+
+/* Returns the count. */
+static size_t add_problem(opc_text *problem, size_t count, const char *noun, const char *what)
+{
+    if (count)
+        opc_text_add(problem, "%s%zu %s%s %s", problem->length ? "; " : "", count, noun,
+                     opc_plural((int64_t)count), what);
+    return count;
+}
+
+static size_t count_stale(const json_t *run)
+{
+    size_t i, stale = 0;
+    const json_t *rule;
+    json_array_foreach (json_object_get(run, "rules"), i, rule)
+        stale += opc_flag(rule, "stale");
+    return stale;
 }
 
 void opc_conclude(opc_summary *summary)
 {
     const json_t *run = summary->run;
     const opc_counts *total = &summary->tally->total;
-    int64_t broken = (int64_t)json_array_size(json_object_get(run, "broken_drivers"));
-    int tested, idle;
-    count_subjects(summary, &tested, &idle);
-
     opc_text problem = opc_text_over(summary->problem, sizeof summary->problem);
     summary->conclusion = OPC_RUN_PASSED;
     if (!opc_flag(run, "complete")) {
@@ -77,22 +120,58 @@ void opc_conclude(opc_summary *summary)
         if (opc_int_field(run, "planned") > total->checks)
             opc_text_add(&problem, ", with %s to go",
                          opc_grouped(opc_int_field(run, "planned") - total->checks).text);
-    } else if (broken) {
-        opc_text_add(&problem, "%d driver%s could not list devices", (int)broken,
-                     opc_plural(broken));
-    } else if (opc_flag(run, "driver_missing") || !tested) {
+    } else if (opc_flag(run, "driver_missing") || !has_tested(summary)) {
         summary->conclusion = OPC_RUN_UNTESTED;
         opc_text_add(&problem, opc_flag(run, "driver_missing") ? "no OpenCL device was found"
                                : opc_run_has_driver(run)       ? "no check ran on a driver"
                                                                : "no check ran");
     }
-    if (total->unexpected || broken)
+    size_t lapses = add_problem(&problem, json_array_size(json_object_get(run, "broken_drivers")),
+                                "driver", "could not list devices");
+    lapses += add_problem(&problem, json_array_size(json_object_get(run, "vanished_devices")),
+                          "device", "of the baseline vanished");
+    lapses += add_problem(&problem, count_stale(run), "known fault", "no longer showed");
+    if (total->unexpected || lapses)
         summary->conclusion = OPC_RUN_FAILED;
 
     opc_text sentence = opc_text_over(summary->sentence, sizeof summary->sentence);
     opc_text_add_counts(&sentence, total, opc_has_baseline(summary));
     if (problem.length)
         opc_text_add(&sentence, "; %s", summary->problem);
-    if (!(summary->obstacle = find_obstacle(summary, idle)))
-        summary->conclusion = OPC_RUN_CERTIFIED;
+    count_weak(summary);
+    certify(summary);
+}
+
+void opc_put_weakness(FILE *out, const opc_summary *summary)
+{
+    int64_t cases = 0, weak = opc_int_field(json_object_get(summary->run, "weak"), "cases");
+    for (int i = 0; i < OPC_OPS; i++)
+        cases += opc_tally_coverage(summary->tally, opc_ops[i]).cases;
+    fprintf(out, "%s case%s ran, %s of them weak (" OPC_WEAK_MEANING ").", opc_grouped(cases).text,
+            opc_plural(cases), opc_grouped(weak).text);
+    if (weak)
+        fputs(*opc_field(summary->run, "level")
+                  ? "\nA level has their twins already, as with --twins."
+                  : "\n" OPC_WEAK_HINT ".",
+              out);
+}
+
+void opc_put_rule_outcome(FILE *out, opc_medium medium, const json_t *run, const json_t *rule)
+{
+    int64_t excused = opc_int_field(rule, "excused");
+    opc_putf(out, medium, "%s:%d: ", opc_field(run, "baseline"), (int)opc_int_field(rule, "line"));
+    if (excused)
+        fprintf(out, "excused %s failure%s", opc_grouped(excused).text, opc_plural(excused));
+    else if (opc_flag(rule, "stale"))
+        opc_putf(out, medium,
+                 "STALE: did not fire, and its example %s passed; if the fault is fixed, "
+                 "delete the rule",
+                 opc_field(rule, "example"));
+    else
+        fputs(opc_flag(rule, "applies") ? "did not fire" : "did not fire, being for another driver",
+              out);
+    if (*opc_field(rule, "note"))
+        opc_putf(out, medium, " (%s)", opc_field(rule, "note"));
+    if (*opc_field(rule, "link"))
+        opc_putf(out, medium, " %s", opc_field(rule, "link"));
 }

@@ -20,17 +20,17 @@ extern const char *const opc_conclusion_names[];
 
 typedef struct {
     const opc_tally *tally;
-    const json_t *run;
+    json_t *run;
     const int *order; /* see opc_tally_order() */
     const char *dir;  /* or NULL */
     opc_findings findings;
     opc_conclusion conclusion;
-    char sentence[320];   /* the reason for the conclusion */
-    char problem[160];    /* what is amiss that no check shows, or "" */
-    const char *obstacle; /* to a certificate, or NULL */
+    char sentence[480]; /* the reason for the conclusion */
+    char problem[320];  /* what is amiss that no check shows, or "" */
+    char obstacle[480]; /* to a certificate, or "" */
 } opc_summary;
 
-/* Sets `conclusion` and all after it. */
+/* Sets `conclusion` and all after it, and the run's "weak" and "certificate". */
 void opc_conclude(opc_summary *summary);
 
 int opc_exit_status(opc_conclusion conclusion);
@@ -42,6 +42,13 @@ static inline bool opc_has_baseline(const opc_summary *summary)
 {
     return json_is_string(json_object_get(summary->run, "baseline"));
 }
+
+/* Whether the run was all of level full, and so could have earned a certificate. */
+bool opc_is_whole_level(const json_t *run);
+
+/* One sentence each: on the weak cases, and on what became of an entry of the run's "rules". */
+void opc_put_weakness(FILE *out, const opc_summary *summary);
+void opc_put_rule_outcome(FILE *out, opc_medium medium, const json_t *run, const json_t *rule);
 
 void opc_write_text(FILE *out, const opc_summary *summary);
 void opc_write_tap(FILE *out, const opc_summary *summary);

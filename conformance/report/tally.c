@@ -9,6 +9,7 @@
 #include "conformance/report/run.h"
 
 #define MOST_SKIP_REASONS 64
+#define MOST_WEAK_NAMED 100
 #define REASON_LINES 12
 
 opc_status opc_tally_recall(opc_tally *tally, const opc_check *check)
@@ -63,12 +64,30 @@ static void count(opc_counts *counts, const opc_check *check, bool unexpected)
         counts->worst_budget = fmax(counts->worst_budget, used);
 }
 
-static void cover(opc_cell *cell, const opc_case *c, const opc_check *check)
+static void keep_score(opc_tally *tally, opc_score *score, const opc_check *check)
 {
-    int build = OPC_BUILDS - 1;
-    while (build && strcmp(check->build, opc_build_names[build]) != 0)
-        build--;
-    opc_coverage *coverage = &cell->coverage[build];
+    ++*(check->status == OPC_PASS   ? &score->passed
+        : check->status == OPC_SKIP ? &score->skipped
+                                    : &score->failed);
+    if (check->status != OPC_SKIP || !check->reason)
+        return;
+    if (!score->reason)
+        score->reason = strndup(check->reason, strcspn(check->reason, "\n"));
+    if (!tally->own_skip &&
+        (strstr(check->reason, "--max-memory") || strstr(check->reason, "not installed")))
+        tally->own_skip = strndup(check->reason, strcspn(check->reason, "\n"));
+}
+
+static void name_weak(opc_tally *tally, const opc_check *check)
+{
+    if (!tally->weak)
+        tally->weak = json_object();
+    if (json_object_size(tally->weak) < MOST_WEAK_NAMED)
+        json_object_set_new(tally->weak, check->line, json_true());
+}
+
+static void cover(opc_coverage *coverage, const opc_case *c, const opc_check *check)
+{
     coverage->cases++;
     coverage->weak += check->weak;
     coverage->open += check->open;
@@ -137,18 +156,29 @@ opc_status opc_tally_add(opc_tally *tally, const opc_case *c, const opc_check *c
             show(tally->run, check, expected);
     count(&cell->counts, check, expected);
     count(&tally->total, check, expected);
+    opc_build build = OPC_GENERIC;
+    opc_build_find(check->build, &build);
+    int device = tally->evidence.site[site].device;
+    keep_score(tally, &cell->score[build], check);
     if (check->status == OPC_SKIP)
-        count_skip(tally, tally->evidence.site[site].device, check);
+        count_skip(tally, device, check);
     else
-        cover(cell, c, check);
+        cover(&cell->coverage[build], c, check);
+    if (check->weak && opc_is_subject(tally->run, device))
+        name_weak(tally, check);
     return opc_evidence_add(&tally->evidence, site, c, check, !expected);
 }
 
 void opc_tally_release(opc_tally *tally)
 {
-    for (int i = 0; i < tally->evidence.sites; i++)
+    for (int i = 0; i < tally->evidence.sites; i++) {
         for (int j = 0; j < OPC_EXAMPLES; j++)
             free(tally->cell[i].example[j]);
+        for (int j = 0; j < OPC_BUILDS; j++)
+            free(tally->cell[i].score[j].reason);
+    }
+    free(tally->own_skip);
+    json_decref(tally->weak);
     free(tally->cell);
     opc_evidence_release(&tally->evidence);
     json_decref(tally->skips);

@@ -22,10 +22,17 @@ typedef struct {
     int64_t cases, weak, open, in_class[OPC_MAX_CLASSES];
 } opc_coverage;
 
+/* What became of some checks, for a certificate. */
+typedef struct {
+    int64_t passed, failed, skipped;
+    char *reason; /* of the first that was skipped, or NULL */
+} opc_score;
+
 /* The counts of one of the evidence's sites. */
 typedef struct {
     opc_counts counts;
     opc_coverage coverage[OPC_BUILDS];
+    opc_score score[OPC_BUILDS];
     char *example[OPC_EXAMPLES]; /* its first unexpected checks, as they are shown */
 } opc_cell;
 
@@ -36,6 +43,8 @@ typedef struct {
     opc_evidence evidence;
     opc_cell *cell;
     json_t *skips;          /* each value is {"device", "reason", "count"} */
+    char *own_skip;         /* the reason of a skip that is the host's doing, or NULL */
+    json_t *weak;           /* its keys are the lines of the first weak cases */
     const char *last_shown; /* the last check's example, if it became one */
     opc_case recalled;
 } opc_tally;

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "conformance/report/certificate.h"
 #include "conformance/report/escape.h"
 #include "conformance/report/folder.h"
 #include "conformance/report/run.h"
@@ -10,11 +11,26 @@
 #define WIDTH 100
 #define SHOWN_FINDINGS 10
 #define SHOWN_SKIPS 8
+#define SHOWN_WEAK 5
 #define HEADING 12 /* a longer device name is replaced by a number */
+
+static void put_weak(FILE *out, const opc_summary *summary)
+{
+    const json_t *weak = json_object_get(summary->run, "weak"),
+                 *lines = json_object_get(weak, "examples");
+    fputc('\n', out);
+    opc_put_weakness(out, summary);
+    fputc('\n', out);
+    for (size_t i = 0; i < json_array_size(lines) && i < SHOWN_WEAK; i++)
+        opc_put_lines(out, OPC_FOR_TERMINAL,
+                      "  weak: ", json_string_value(json_array_get(lines, i)), 1);
+    if (opc_int_field(weak, "cases") > SHOWN_WEAK)
+        fputs("  and more, which results.jsonl marks\n", out);
+}
 
 static void put_coverage(FILE *out, const opc_summary *summary)
 {
-    int64_t cases = 0, weak = 0, open = 0;
+    int64_t open = 0;
     bool any = false;
     for (int i = 0; i < OPC_OPS; i++) {
         opc_coverage coverage = opc_tally_coverage(summary->tally, opc_ops[i]);
@@ -36,12 +52,9 @@ static void put_coverage(FILE *out, const opc_summary *summary)
             column +=
                 fprintf(out, " %s %s%c", classes[j]->name, number.text, --reached ? ',' : '\n');
         }
-        cases += coverage.cases;
-        weak += coverage.weak;
         open += coverage.open;
     }
-    fprintf(out, "\n%s case%s ran, %s of them weak (outputs mostly zero, saturated or open).\n",
-            opc_grouped(cases).text, opc_plural(cases), opc_grouped(weak).text);
+    put_weak(out, summary);
     fprintf(out, "%s open element%s (any value is right) went unverified.\n",
             opc_grouped(open).text, opc_plural(open));
 }
@@ -84,9 +97,12 @@ static void put_reduction(FILE *out, const char *dir, const char *name)
 static void put_findings(FILE *out, const opc_summary *summary)
 {
     const opc_findings *findings = &summary->findings;
-    for (int i = 0; i < findings->count && i < SHOWN_FINDINGS; i++) {
+    int count = 0;
+    while (count < findings->count && !findings->item[count].rule)
+        count++;
+    for (int i = 0; i < count && i < SHOWN_FINDINGS; i++) {
         const opc_finding *finding = &findings->item[i];
-        fprintf(out, "\nFinding %d of %d: ", i + 1, findings->count);
+        fprintf(out, "\nFinding %d of %d: ", i + 1, count);
         opc_put(out, OPC_FOR_TERMINAL, finding->title);
         fputs("\n    ", out);
         opc_put_finding_size(out, OPC_FOR_TERMINAL, finding);
@@ -94,7 +110,7 @@ static void put_findings(FILE *out, const opc_summary *summary)
         opc_put_failure(out, summary->run, &finding->first);
         put_reduction(out, summary->dir, finding->name);
     }
-    if (findings->count > SHOWN_FINDINGS)
+    if (count > SHOWN_FINDINGS)
         fprintf(out, "\nreport.html%s has the smaller findings.\n",
                 summary->dir ? "" : ", which --out writes,");
 }
@@ -108,6 +124,27 @@ static void put_broken_drivers(FILE *out, const opc_summary *summary)
         opc_put(out, OPC_FOR_TERMINAL, opc_field(driver, "icd"));
         fputc('\n', out);
         opc_put_lines(out, OPC_FOR_TERMINAL, "    ", opc_field(driver, "reason"), 12);
+    }
+}
+
+static void put_baseline(FILE *out, const opc_summary *summary)
+{
+    size_t i, shown = 0;
+    const json_t *run = summary->run, *item;
+    json_array_foreach (json_object_get(run, "rules"), i, item) {
+        fputs(shown++ ? "  " : "\nKnown faults\n  ", out);
+        opc_put_rule_outcome(out, OPC_FOR_TERMINAL, run, item);
+        fputc('\n', out);
+    }
+    json_array_foreach (json_object_get(run, "baseline_notes"), i, item) {
+        fputs(i ? "" : "\nLeft out of the baseline\n", out);
+        opc_put_lines(out, OPC_FOR_TERMINAL, "  ", json_string_value(item), 1);
+    }
+    json_array_foreach (json_object_get(run, "vanished_devices"), i, item) {
+        fputc('\n', out);
+        opc_putf(out, OPC_FOR_TERMINAL, "The baseline's device '%s' has vanished.",
+                 json_string_value(item));
+        fputc('\n', out);
     }
 }
 
@@ -187,8 +224,15 @@ void opc_write_text(FILE *out, const opc_summary *summary)
 {
     put_coverage(out, summary);
     put_skips(out, summary);
+    opc_put_unoffered(out, summary->tally);
     put_findings(out, summary);
+    put_baseline(out, summary);
     put_broken_drivers(out, summary);
+    if (opc_is_whole_level(summary->run) && opc_exit_status(summary->conclusion) == OPC_EXIT_PASS &&
+        !summary->tally->total.failures) {
+        fputc('\n', out);
+        opc_write_certificate(out, summary);
+    }
     put_verdict(out, summary);
     put_table(out, summary);
 }

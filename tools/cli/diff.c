@@ -18,13 +18,14 @@ int opc_diff_command(int argc, char **argv)
 {
     static const struct argp parser = {
         NULL, parse_option, "OLD_DIR NEW_DIR",
-        .doc = "List regressions, fixes, and checks that still pass but whose bits or error moved. "
-               "The exit status is 1 if there is a regression or the new run is incomplete, and 77 "
-               "if there was nothing to compare.\v"
-               "Example:\n"
-               "  opcert run --level standard --out monday\n"
-               "  opcert run --level standard --out tuesday\n"
-               "  opcert diff monday tuesday"};
+        .doc =
+            "List regressions, fixes, and checks whose bits or error moved. The exit status is 1 "
+            "if there is a regression, a device has vanished or the new run is incomplete, and 77 "
+            "if there was nothing to compare.\v"
+            "Example:\n"
+            "  opcert run --level standard --out monday\n"
+            "  opcert run --level standard --out tuesday\n"
+            "  opcert diff monday tuesday"};
     char *dirs[2] = {0};
     if (argp_parse(&parser, argc, argv, 0, NULL, dirs))
         return OPC_EXIT_USAGE;

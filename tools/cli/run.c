@@ -6,11 +6,12 @@
 #include "conformance/run/pool.h"
 #include "conformance/worker/worker.h"
 #include "tools/cli/command.h"
+#include "tools/cli/gtest.h"
 
 #define DEFAULT_JOBS 16
 #define SOAK_ROUND 5000
 
-enum { OUT = 0x100, JOBS, BASELINE, RESUME, MINUTES, GOLDEN, TAP, FAIL_FAST, REDUCE };
+enum { JOBS = 0x100, RESUME, MINUTES, GOLDEN, TAP, FAIL_FAST, BISECT, REDUCE };
 
 typedef struct {
     opc_selector selector;
@@ -18,20 +19,20 @@ typedef struct {
     opc_recorder_options recorder;
     int jobs;
     double minutes, reduce_seconds;
-    bool fail_fast;
+    bool fail_fast, bisect;
+    opc_gtest gtest;
 } arguments;
 
 static const struct argp_option options[] = {
-    {NULL, 0, NULL, 0, "The run:", 3},
-    {"out", OUT, "DIR", 0, "Write results, reports and reproducers into a new folder", 0},
-    {"resume", RESUME, NULL, 0, "Go on with the unfinished run in that folder", 0},
-    {"baseline", BASELINE, "FILE|DIR", 0,
-     "Fail only on changes from these results, or from this list of name,Status lines", 0},
+    {NULL, 0, NULL, 0, "The run:", 4},
+    {"resume", RESUME, NULL, 0, "Go on with the unfinished run in the folder of --out", 0},
     {"jobs", JOBS, "N", 0, "Workers at once (default: one a core, up to 16)", 0},
     {"minutes", MINUTES, "N", 0, "Soak for so long, with fresh seeds", 0},
     {"golden", GOLDEN, "DIR", 0, "Replay the cases and stored inputs of a golden dataset", 0},
     {"tap", TAP, NULL, 0, "Print TAP", 0},
     {"fail-fast", FAIL_FAST, NULL, 0, "Stop at the first failure", 0},
+    {"bisect", BISECT, NULL, 0,
+     "Exit with 125 if the driver cannot be tested, for `git bisect run`", 0},
     {"reduce-seconds", REDUCE, "N", 0, "With --out: time for shrinking findings (default: 60)", 0},
     {0},
 };
@@ -49,6 +50,8 @@ static void check_combination(struct argp_state *state, arguments *a)
         argp_error(state, "--minutes makes up its own cases; narrow them with --op or --filter");
     if (a->minutes > 0 && a->recorder.resume)
         argp_error(state, "a soak has nothing to resume: start another, in a new folder");
+    if (a->gtest.wanted && (a->minutes > 0 || a->recorder.resume || a->recorder.tap))
+        argp_error(state, "GoogleTest's options do not go with --minutes, --resume or --tap");
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -58,15 +61,15 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &a->selector;
         state->child_inputs[1] = &a->fleet;
+        state->child_inputs[2] = &a->recorder;
         break;
-    case OUT: a->recorder.out = text; break;
     case RESUME: a->recorder.resume = true; break;
-    case BASELINE: a->recorder.baseline = text; break;
     case JOBS: a->jobs = opc_option_count(state, "--jobs", text, OPC_MAX_JOBS); break;
     case MINUTES: a->minutes = opc_option_number(state, "--minutes", text, 0.001, 1e6); break;
     case GOLDEN: a->selector.golden = a->fleet.setup.golden = text; break;
     case TAP: a->recorder.tap = true; break;
     case FAIL_FAST: a->fail_fast = true; break;
+    case BISECT: a->bisect = true; break;
     case REDUCE:
         a->reduce_seconds = opc_option_number(state, "--reduce-seconds", text, 0, 1e6);
         break;
@@ -115,6 +118,26 @@ static opc_status soak(arguments *a, opc_pool *pool, opc_selection *selection)
     }
 }
 
+static json_t *named_devices(const opc_fleet_options *fleet)
+{
+    json_t *names = json_array();
+    for (int i = 0; i < fleet->icd_count + fleet->name_count; i++)
+        json_array_append_new(names, opc_json_text(i < fleet->icd_count
+                                                       ? fleet->icds[i]
+                                                       : fleet->names[i - fleet->icd_count]));
+    if (fleet->setup.program)
+        json_array_append_new(names, opc_json_text(fleet->setup.program));
+    return names;
+}
+
+static bool is_filtered(const arguments *a)
+{
+    const opc_selector *s = &a->selector;
+    return s->ops || s->filter || s->excluded.count || s->excluded_checks.count ||
+           a->fleet.variant || a->fleet.kernel || a->fleet.build >= 0 || a->gtest.narrowed ||
+           s->max_memory < opc_default_memory() || s->max_work < OPC_DEFAULT_WORK;
+}
+
 static opc_status start_recording(const arguments *a, const opc_fleet *fleet,
                                   const opc_selection *selection, int64_t checks,
                                   opc_recorder **recorder)
@@ -128,8 +151,7 @@ static opc_status start_recording(const arguments *a, const opc_fleet *fleet,
         .command = opc_command_line,
         .seed = s->seed,
         .level = s->level && !soaking && !opc_has_given_cases(s) ? level : NULL,
-        .filtered = s->ops || s->filter || a->fleet.variant || a->fleet.kernel ||
-                    a->fleet.build >= 0 || s->max_memory < opc_default_memory(),
+        .filtered = is_filtered(a),
         .shard = s->shard,
         .shards = s->shards,
         .selection = selection->hash,
@@ -141,30 +163,49 @@ static opc_status start_recording(const arguments *a, const opc_fleet *fleet,
         .driver_missing = opc_lacks_driver(&a->fleet, fleet),
         .devices = json_array(),
         .broken_drivers = fleet->broken,
+        .named_devices = named_devices(&a->fleet),
         .checks = soaking ? 0 : checks,
     };
     for (int i = 0; i < fleet->count; i++)
         json_array_append(run.devices, fleet->device[i].description);
     opc_status status = opc_recorder_open(&run, &a->recorder, recorder);
     json_decref(run.devices);
+    json_decref(run.named_devices);
+    if (status == OPC_OK && s->overridden_level && s->level)
+        opc_recorder_say(*recorder, "Using the last --level, %s, and not %s.", s->level,
+                         s->overridden_level);
     return status;
 }
 
 /* Two runs are of one selection only if they also ask for the same variant and build. */
 static void hash_checks(const opc_fleet_options *fleet, opc_selection *selection)
 {
-    char buffer[256 + OPC_MAX_KERNEL_LINE];
+    char buffer[1024 + OPC_MAX_KERNEL_LINE];
     opc_text text = opc_text_over(buffer, sizeof buffer);
-    opc_text_add(&text, "%s %s %d%s", selection->hash, fleet->variant ? fleet->variant : "",
-                 fleet->build, fleet->kernel ? fleet->kernel : "");
+    opc_text_add(&text, "%s %s %d%s%s", selection->hash, fleet->variant ? fleet->variant : "",
+                 fleet->build, fleet->kernel ? fleet->kernel : "", fleet->excluded->hash);
     opc_sha256_hex(buffer, text.length, selection->hash, sizeof selection->hash - 1);
 }
 
-static int untested(const arguments *a, const char *why)
+/* The driver cannot be tested, which is not the same as its being wrong. */
+static int untestable(const arguments *a, int status)
+{
+    return a->bisect ? OPC_EXIT_BISECT_SKIP : status;
+}
+
+static int untested(arguments *a, const char *why, bool has_device)
 {
     if (a->recorder.tap)
         printf("1..0 # SKIP %s\n", why);
-    return OPC_EXIT_UNTESTED;
+    int status = untestable(a, OPC_EXIT_UNTESTED);
+    return a->gtest.wanted ? opc_gtest_finish(&a->gtest, status, has_device, why) : status;
+}
+
+static opc_status run_checks(arguments *a, opc_pool *pool, opc_selection *selection, int64_t checks)
+{
+    if (a->gtest.wanted)
+        return opc_gtest_run(&a->gtest, pool, selection);
+    return a->minutes > 0 && checks ? soak(a, pool, selection) : opc_pool_run(pool, selection);
 }
 
 static int run_on(arguments *a, const opc_fleet *fleet, opc_selection *selection)
@@ -179,35 +220,63 @@ static int run_on(arguments *a, const opc_fleet *fleet, opc_selection *selection
     hash_checks(&a->fleet, selection);
     if (opc_count_checks(&a->fleet, fleet, selection, &checks) != OPC_OK)
         return opc_refuse();
-    if (!checks && fleet->count && (a->selector.shards == 1 || a->minutes > 0)) {
+    bool has_device = !opc_lacks_driver(&a->fleet, fleet);
+    if (a->gtest.list)
+        return opc_gtest_list(&a->gtest, has_device);
+    if (!checks && has_device && !json_array_size(fleet->broken) &&
+        (a->selector.shards == 1 || a->minutes > 0)) {
         fputs("opcert: no kernel of these devices takes any of the cases\n", stderr);
-        return untested(a, "no kernel takes any of the cases");
+        return untested(a, "no kernel takes any of the cases", true);
     }
     if (start_recording(a, fleet, selection, checks, &pool.recorder) != OPC_OK)
         return opc_refuse();
 
     opc_catch_interruptions();
-    opc_status status =
-        a->minutes > 0 && checks ? soak(a, &pool, selection) : opc_pool_run(&pool, selection);
+    opc_status status = run_checks(a, &pool, selection, checks);
     opc_pool_release(&pool);
     if (status != OPC_OK)
         opc_refuse();
     else if (a->recorder.out && opc_reduce_findings(fleet, &a->fleet.setup, a->recorder.out,
                                                     a->reduce_seconds, pool.recorder) != OPC_OK)
         opc_recorder_say(pool.recorder, "%s", opc_error());
-    return opc_recorder_close(pool.recorder, status == OPC_OK && !pool.cut_short);
+    bool wrong = opc_recorder_progress(pool.recorder).faults;
+    int exit_status = opc_recorder_close(pool.recorder, status == OPC_OK && !pool.cut_short);
+    if (exit_status != OPC_EXIT_PASS && !wrong)
+        exit_status = untestable(a, exit_status);
+    return a->gtest.wanted ? opc_gtest_finish(&a->gtest, exit_status, has_device, NULL)
+                           : exit_status;
+}
+
+static int find_and_run(arguments *a, opc_fleet *fleet, opc_selection *selection)
+{
+    bool ask_program = a->fleet.setup.program && a->selector.by_default;
+    if (!ask_program && select_cases(a, selection) != OPC_OK)
+        return opc_refuse();
+    int status = opc_find_fleet(&a->fleet, fleet);
+    if (status == OPC_EXIT_USAGE)
+        return untestable(a, status);
+    if (ask_program && select_offered(a, fleet, selection) != OPC_OK)
+        return opc_refuse();
+    /* A baseline may know of a device that should have been there. */
+    if (fleet->count || json_array_size(fleet->broken) || a->recorder.baseline)
+        return run_on(a, fleet, selection);
+    return untested(a, "no OpenCL device was found", false);
 }
 
 int opc_run_command(int argc, char **argv)
 {
-    static const struct argp_child children[] = {
-        {&opc_selection_argp, 0, "Cases:", 1}, {&opc_fleet_argp, 0, "Devices:", 2}, {0}};
+    static const struct argp_child children[] = {{&opc_selection_argp, 0, "Cases:", 1},
+                                                 {&opc_fleet_argp, 0, "Devices:", 2},
+                                                 {&opc_results_argp, 0, "Results:", 3},
+                                                 {0}};
     static const struct argp parser = {
         options, parse, "[CASE...]",
         "Check devices against the references. By default: level smoke, on every OpenCL device and "
         "every SIMD tier of the host.\v"
         "Exit status: 0 all passed; 1 a check did not; 2 bad usage or input; 77 nothing was "
         "tested.\n\n"
+        "With --gtest_list_tests, --gtest_filter=PATTERNS or --gtest_output=xml:FILE, it speaks "
+        "GoogleTest's protocol.\n\n"
         "Examples:\n"
         "  opcert run\n"
         "  opcert run --level full --icd build/libdriver.so --out results\n"
@@ -215,22 +284,20 @@ int opc_run_command(int argc, char **argv)
         "  opcert run 'convert src=4x64 type=f16 post=gelu_erf' --build specialised",
         .children = children};
     arguments a = {.jobs = (int)opc_min(omp_get_num_procs(), DEFAULT_JOBS), .reduce_seconds = 60};
+    if (opc_gtest_take_options(&a.gtest, &argc, argv) != OPC_OK)
+        return opc_refuse();
     argp_parse(&parser, argc, argv, 0, NULL, &a);
     if (a.minutes > 0 && !a.selector.seed_given)
         a.selector.seed = fresh_seed();
+    a.fleet.excluded = &a.selector.excluded_checks;
+    a.recorder.gtest = a.gtest.wanted;
 
+    int status = a.gtest.wanted ? opc_gtest_select(&a.gtest, &a.selector, &a.fleet) : -1;
+    if (status >= 0)
+        return status;
     opc_selection selection = {0};
-    bool ask_program = a.fleet.setup.program && a.selector.by_default;
-    if (!ask_program && select_cases(&a, &selection) != OPC_OK)
-        return opc_refuse();
-    opc_fleet fleet;
-    int status = opc_find_fleet(&a.fleet, &fleet);
-    if (ask_program && status == OPC_EXIT_PASS && select_offered(&a, &fleet, &selection) != OPC_OK)
-        status = opc_refuse();
-    if (status != OPC_EXIT_USAGE && (fleet.count || json_array_size(fleet.broken)))
-        status = run_on(&a, &fleet, &selection);
-    else if (status == OPC_EXIT_UNTESTED)
-        untested(&a, "no OpenCL device was found");
+    opc_fleet fleet = {0};
+    status = find_and_run(&a, &fleet, &selection);
     opc_fleet_release(&fleet);
     opc_selection_release(&selection);
     return status;

@@ -49,6 +49,7 @@ def write_folder(folder, checks, **fields):
         "complete": True,
         "devices": [device("gpu")],
         "broken_drivers": [],
+        "variants": {"convert": {"direct": []}},
         "totals": totals,
         **fields,
     }

@@ -58,7 +58,9 @@ class Page(ProgramTest):
         seen = self.look(checks, 0)
         self.assertEqual(seen["verdict"], "Certified")
         self.assertIn("50,000 checks passed", seen["text"])
-        self.assertEqual(seen["sections"], "run matrix budget coverage skips command".split())
+        self.assertEqual(
+            seen["sections"], "run certificate matrix budget coverage skips command".split()
+        )
         self.assertEqual(seen["bars"], 11)
         self.assertLess(seen["elements"], 1000)
 

@@ -105,13 +105,13 @@ START_TEST(devices_pair_only_without_doubt)
     json_t *run = json_pack("{s[{ss}{ss}{ss}{ss}]}", "devices", "name", "a 2.0", "name", "b",
                             "name", "c", "name", "cpu:avx2");
     json_t *earlier = json_pack("{sn sn sn}", "a 1.0", "x", "cpu:sse2");
-    json_t *pairs = opc_pair_devices(run, earlier, true);
+    json_t *pairs = opc_pair_devices(run, earlier, OPC_PAIR_ANY);
     ck_assert_uint_eq(json_object_size(pairs), 1);
     ck_assert_str_eq(json_string_value(json_object_get(pairs, "a 2.0")), "a 1.0");
     json_decref(pairs);
 
     json_object_set_new(earlier, "B", json_null());
-    pairs = opc_pair_devices(run, earlier, true);
+    pairs = opc_pair_devices(run, earlier, OPC_PAIR_ANY);
     ck_assert_uint_eq(json_object_size(pairs), 3);
     ck_assert_str_eq(json_string_value(json_object_get(pairs, "c")), "x");
     json_decref(pairs);

@@ -171,9 +171,10 @@ START_TEST(generated_kernels_go_by_their_choices)
     opc_findings findings;
     ck_assert_ok(opc_findings_of(&tally.evidence, NULL, &findings));
     ck_assert_int_eq(findings.count, 2);
-    ck_assert_str_eq(findings.item[0].conditions, "kernel.unroll");
+    ck_assert_str_eq(findings.item[0].conditions, "variant=generated kernel=unroll");
     ck_assert_int_eq(findings.item[0].failures, 3 * 160);
-    ck_assert_str_eq(findings.item[1].conditions, "kernel.early_exit kernel.loop=goto");
+    ck_assert_str_eq(findings.item[1].conditions,
+                     "variant=generated kernel.loop=goto kernel=early_exit");
     ck_assert_int_eq(findings.item[1].failures, 40);
     opc_findings_release(&findings);
     opc_tally_release(&tally);
@@ -203,7 +204,7 @@ START_TEST(an_open_folder_gives_the_findings_of_the_report)
     for (int i = 0; i < 6; i++)
         record(recorder, i, "gpu", i < 4 ? OPC_TIMEOUT : OPC_CRASH);
     opc_findings findings;
-    ck_assert_ok(opc_findings_read("out", &findings));
+    ck_assert_ok(opc_recorder_findings(recorder, &findings));
     ck_assert_int_eq(findings.count, 2);
     ck_assert_int_eq(findings.item[0].first.status, OPC_TIMEOUT);
     ck_assert_int_eq(mkdir("out/failures", 0777), 0);

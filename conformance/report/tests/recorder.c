@@ -20,6 +20,18 @@ START_TEST(each_outcome_gives_its_exit_status)
 }
 END_TEST
 
+static void pass_every_variant(opc_recorder *recorder)
+{
+    for (int op = 0; op < OPC_OPS; op++) {
+        for (const opc_variant *const *v = opc_variants_of(opc_ops[op]); *v; v++) {
+            opc_case c;
+            opc_test_case(&c, "%s", (*v)->example);
+            opc_check check = {c.id, c.line, "gpu", (*v)->name, "generic", .status = OPC_PASS};
+            ck_assert_ok(opc_recorder_add(recorder, &c, &check));
+        }
+    }
+}
+
 START_TEST(only_a_whole_stock_full_run_is_certified)
 {
     opc_run_info run = made_up_run();
@@ -38,13 +50,14 @@ START_TEST(only_a_whole_stock_full_run_is_certified)
     case 9: json_array_append_new(run.devices, json_pack("{ss}", "name", "idle")); break;
     case 10: write_text(options.baseline = "known", "w", "%s,Fail\n", id_of(2)); break;
     case 11: run.broken_drivers = broken, status = OPC_EXIT_FAIL; break;
-    case 12: run.checks = 3, status = OPC_EXIT_FAIL; break;
+    case 12: run.checks = 3000, status = OPC_EXIT_FAIL; break;
     case 13: status = OPC_EXIT_FAIL; break;
     case 14: run.driver_missing = true, status = OPC_EXIT_UNTESTED; break;
     }
     opc_recorder *recorder = open_recorder(&run, options);
     record(recorder, 1, "gpu", OPC_PASS);
     record(recorder, 2, "gpu", _i == 10 ? OPC_FAIL : OPC_PASS);
+    pass_every_variant(recorder);
     ck_assert_int_eq(opc_recorder_close(recorder, _i != 13), status);
     ck_assert_int_eq(strcasestr(contents("out/report.html"), "certified") != NULL, _i == 0);
     ck_assert_int_eq(strcasestr(contents("stdout"), "certified") != NULL, _i == 0);
