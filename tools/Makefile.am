@@ -1,6 +1,6 @@
 include tools/cli/Makefile.am
 
-EXTRA_DIST += tools/bootstrap tools/known-faults tools/tests/harness.py
+EXTRA_DIST += tools/bootstrap tools/tests/harness.py
 EXTRA_DIST += tools/tests/release-1.0/known-faults.csv tools/tests/release-1.0/results
 UNIT_TESTS += tools/tests/release-1.0/program.check
 tools_tests_release_1_0_program_check_SOURCES = \

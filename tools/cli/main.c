@@ -65,6 +65,10 @@ static int dispatch(int argc, char **argv)
     const opc_command *command = opc_command_find(word);
     if (command)
         return opc_command_run(command, argc - 1, argv + 1);
+    /* A runner of GoogleTest names only the program, and may put its option anywhere. */
+    for (int i = 1; i < argc; i++)
+        if (!strncmp(argv[i], "--gtest_", strlen("--gtest_")) && strcmp(word, "worker") != 0)
+            return opc_command_run(opc_command_find("run"), argc, argv);
     if (!strcmp(word, "worker"))
         return opc_worker_main(argc - 1, argv + 1);
     if (!strcmp(word, "launch"))
