@@ -215,7 +215,7 @@ opc_status opc_reduce_findings(const opc_fleet *fleet, const opc_setup *setup, c
                                double seconds, opc_recorder *recorder)
 {
     opc_findings findings;
-    OPC_TRY(opc_findings_read(out, &findings));
+    OPC_TRY(opc_recorder_findings(recorder, &findings));
     int count = (int)opc_min(findings.count, MAX_REDUCED);
     double deadline = opc_now() + seconds;
     opc_failure failure = {.fleet = fleet, .setup = setup};

@@ -5,6 +5,7 @@
 #include "conformance/devices/program.h"
 #include "conformance/plan/standalone.h"
 #include "conformance/plan/user_launch.h"
+#include "conformance/report/wrong_inputs.h"
 #include "conformance/reproducer/reproducer.h"
 #include "conformance/worker/worker.h"
 #include "ref/core/random.h"
@@ -254,10 +255,16 @@ json_t *opc_serve(opc_worker *w, const json_t *request)
     char buffer[2048];
     opc_text reason = opc_text_over(buffer, sizeof buffer);
     opc_check check = {.status = OPC_PASS};
+    opc_wrong_inputs_text wrong_inputs;
     if (!copied && !reproducing) {
         check.sub_groups = w->plan.sub_groups;
         opc_check_set_verdict(&check, w->subject.reference, w->memory.dense, &w->memory.verdict,
                               &reason);
+        if (w->memory.verdict.wrong) {
+            wrong_inputs =
+                opc_find_wrong_inputs(w->subject.reference, &w->subject.inputs, w->memory.dense);
+            check.wrong_inputs = wrong_inputs.text;
+        }
         opc_subject_export(&w->subject, w->memory.dense);
     }
     if (w->device->release)
