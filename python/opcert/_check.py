@@ -52,11 +52,13 @@ class Failure:
     def _text(self, least: Case, fault: Mismatch) -> str:
         lines = [self.case, self.reason]
         if least != self.case:
-            lines += [f"Reduced to: {least}", textwrap.indent(str(fault), "  ")]
+            lines = [self.case, self.reason.splitlines()[0], f"Reduced to: {least}", str(fault)]
         setting = self._search.setting
         options = "" if setting.profile == "portable" else f', profile="{setting.profile}"'
         options += "" if setting.like is None else ", like=..."
-        lines.append(f'Repeat: opcert.check({self._name}, ["{least._spelled}"]{options})')
+        options += "".join(f", {k}={v!r}" for k, v in setting.launcher.names.items() if v is not None)
+        name = self._name if self._name.isidentifier() else "function"
+        lines.append(f'Repeat: opcert.check({name}, ["{least._spelled}"]{options})')
         return f"FAIL {self.case.id}\n" + textwrap.indent("\n".join(lines), "  ")
 
 

@@ -104,7 +104,8 @@ class Launcher:
 
     def __init__(self, icd: Names = None, device: Names = None, timeout: float = 60) -> None:
         self.options = [f"--timeout={timeout}"]
-        for option, names in ("icd", icd), ("device", device):
+        self.names = {"icd": icd, "device": device}
+        for option, names in self.names.items():
             several = isinstance(names, Sequence) and not isinstance(names, str)
             listed: Any = names if several else [] if names is None else [names]
             self.options += [f"--{option}={name}" for name in listed]
@@ -153,10 +154,13 @@ class Launcher:
         raise Error(f"a Launch cannot be run: {said}")
 
     def run(self, launch: Launch, case: Case) -> Array:
-        """Returns an output that is right, since a worker has judged the kernel's on each device."""
+        """Returns the last device's dense output, if a worker finds every device's right."""
         if not self.stop:
             self._start()
-        self.exchange.seek(0)
+        # The exchange file has room for each input, then the output, and then the arrays.
+        *inputs, dst = case.tensors.values()
+        start = sum(-(-tensor._dense_bytes // 64) * 64 for tensor in inputs)
+        self.exchange.truncate(self.exchange.seek(start + dst._dense_bytes))
         arguments = [_argument(value, case, self.exchange) for value in launch.args]
         if {"tensor": "dst"} not in arguments:
             raise Mismatch("bad launch: no argument is case.output()")
@@ -170,9 +174,10 @@ class Launcher:
             "profile": PROFILES.index(case._memory.profile),
             "arguments": arguments,
         }
-        check = self._ask({"case": case._memory.line, "launch": described})
+        check = self._ask({"case": case._memory.line, "launch": described, "given": []})
         if check["status"] == "pass":
-            return case.expected
+            self.exchange.seek(start)
+            return np.frombuffer(self.exchange.read(dst._dense_bytes), dst.dtype).reshape(dst.shape)
         if check["status"] == "skip":
             raise NotImplementedError(check["reason"])
         cause, reason = check["cause"], check["reason"].removeprefix(check["cause"] + ": ")

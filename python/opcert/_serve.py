@@ -24,6 +24,7 @@ class _Block(Memory):
     """The memory that opcert has sent. It gets it back, and judges it."""
 
     guard = 1024
+    is_sent_back = True
 
     def __init__(self, line: str, profile: str, block: Array, starts: list[int]) -> None:
         super().__init__(line, profile)

@@ -17,6 +17,7 @@ class Memory:
     """The library's buffers for a case. Nothing is computed until something asks for it."""
 
     guard = GUARD_BYTES
+    is_sent_back = False
 
     def __init__(self, line: str, profile: str) -> None:
         self.line, self.profile = line, profile
@@ -100,6 +101,10 @@ class Tensor:
         return self._region[self._memory.guard : -self._memory.guard].view(self.dtype)
 
     @property
+    def _dense_bytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+    @property
     def _is_blocked(self) -> bool:
         """In a layout with blocks, no axis has neighbours in memory."""
         return min(self.pitches) > 1
@@ -107,7 +112,7 @@ class Tensor:
     @property
     def _is_dense(self) -> bool:
         steps = tuple(math.prod(self.shape[axis + 1 :]) for axis in range(len(self.shape)))
-        return self.pitches == steps and self._bytes == math.prod(self.shape) * self.dtype.itemsize
+        return self.pitches == steps and self._bytes == self._dense_bytes
 
     def _unpack(self) -> Array:
         dense = np.empty(self.shape, self.dtype)
