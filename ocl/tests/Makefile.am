@@ -16,5 +16,5 @@ CLEANFILES += ocl/tests/oclgrind$(EXEEXT) oclgrind.log
 PHONY_TARGETS += oclgrind
 oclgrind: ocl/tests/oclgrind$(EXEEXT)
 	oclgrind --check-api --data-races --uniform-writes --uninitialized --log oclgrind.log \
-		ocl/tests/oclgrind$(EXEEXT)
+		ocl/tests/oclgrind$(EXEEXT) $(OCLGRIND_OPS)
 endif

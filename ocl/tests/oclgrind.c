@@ -1,7 +1,7 @@
 /*
  * `make oclgrind`: runs every variant under Oclgrind, which reports stray accesses, races and
  * uninitialised values. A variant gets its example, and each small case of the standard level that
- * shows it something new, such as a type, a layout or a ragged tile.
+ * shows it something new, such as a type, a mode or a ragged tile. Arguments name the ops to run.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +12,21 @@
 #include "ocl/tests/trial.h"
 #include "ref/core/layout.h"
 
-#define MOST_VARIANTS 8
 #define MOST_TILES 16
 
+/* In element operations. A case past the first only adds a tile, or serves a variant with few. */
+#define SMALL_WORK 3200
+#define MOST_WORK 25600
+#define FEW_CHECKS 4
+
 /* What a variant has met: bit v of a trait says that the trait has had value v. */
-enum { TYPE, DST_TYPE, LAYOUT, DST_LAYOUT, RANK, HALOS, STEP_FORMS, VECTORS, FIRST_TILE };
+enum {
+    RANK,
+    STEP_FORMS,
+    FIRST_KEY,
+    FIRST_PARAMETER = FIRST_KEY + OPC_MAX_KEYS,
+    FIRST_TILE = FIRST_PARAMETER + OPC_MAX_PARAMETERS
+};
 enum { PART_OF_A_TILE, WHOLE_TILES, TILES_AND_A_TAIL };
 
 typedef struct {
@@ -29,10 +39,12 @@ typedef struct {
     opc_trial trial;
     const char *log;
     off_t log_bytes;
-    double most_work;
-    bool tiles_only;
     int failures;
-    coverage covered[OPC_OPS][MOST_VARIANTS];
+    struct candidate {
+        double work;
+        char line[256];
+    } candidate[8192];
+    int candidates; /* of one op */
 } session;
 
 static void check(session *s, coverage *covered)
@@ -89,14 +101,27 @@ static bool has_new_tile(const opc_case *c, const opc_variant *variant, coverage
 
 static bool has_new_key(const opc_case *c, coverage *covered)
 {
-    bool fresh = is_new(covered, TYPE, c->type);
-    fresh |= is_new(covered, DST_TYPE, c->dst_type);
-    fresh |= is_new(covered, LAYOUT, c->layout);
-    fresh |= is_new(covered, DST_LAYOUT, c->dst_layout);
-    fresh |= is_new(covered, RANK, c->dst.shape.rank);
-    fresh |= is_new(covered, HALOS, 2 * (c->halo.dim[0] > 0) + (c->dst_halo.dim[0] > 0));
+    const opc_key *keys[OPC_MAX_KEYS];
+    bool fresh = is_new(covered, RANK, c->dst.shape.rank);
+    for (int i = opc_keys_of(c->op, keys); i--;)
+        fresh |= is_new(covered, FIRST_KEY + i,
+                        keys[i]->kind == OPC_KEY_CHOICE ? *(const int *)opc_key_field(c, keys[i])
+                                                        : opc_key_is_default(c, keys[i]));
     for (const opc_post *step = c->post.step; step < c->post.step + c->post.count; step++)
         fresh |= is_new(covered, STEP_FORMS, 4 * (int)opc_form_of(step) + (int)step->scope);
+    return fresh;
+}
+
+/* Such as the width of vectors or sub-groups, which the seed picks. */
+static bool has_new_parameter(const opc_case *c, const opc_variant *variant, coverage *covered)
+{
+    bool fresh = false;
+    for (int i = 0; variant->parameters && variant->parameters[i].name; i++) {
+        const opc_parameter *row = &variant->parameters[i];
+        for (int v = 0; v < OPC_COUNT(row->values) && row->values[v]; v++)
+            if (row->values[v] == row->choose(c, OPC_SPECIALISED))
+                fresh |= is_new(covered, FIRST_PARAMETER + i, v);
+    }
     return fresh;
 }
 
@@ -105,86 +130,110 @@ static bool is_offered(const session *s, const opc_case *c, const opc_variant *v
     static opc_plan plan;
     opc_kernel kernel;
     opc_plan_release(&plan);
-    return variant->takes(c) && opc_kernel_read(variant->name, c, OPC_GENERIC, &kernel) == OPC_OK &&
+    return opc_kernel_read(variant->name, c, OPC_GENERIC, &kernel) == OPC_OK &&
            opc_kernel_plan(&kernel, c,
                            &(opc_plan_options){&s->device->limits, &s->trial.files, NULL},
                            &plan) == OPC_OK &&
            !plan.skip[0];
 }
 
-static opc_status offer(void *context, const opc_case *c, opc_sample sample)
+static opc_status offer(session *s, const opc_case *c, const opc_variant *variant,
+                        coverage *covered)
+{
+    if (!variant->takes(c))
+        return OPC_OK;
+    coverage after = *covered;
+    bool cheap = opc_case_work(c) <= SMALL_WORK || covered->checks < FEW_CHECKS;
+    bool new_tile = has_new_tile(c, variant, &after);
+    bool specialised = cheap && has_new_parameter(c, variant, &after);
+    bool new_key = cheap && has_new_key(c, &after);
+    if (!(new_tile || specialised || new_key) || !is_offered(s, c, variant))
+        return OPC_OK;
+    *covered = after;
+    return run(s, c, variant, specialised, covered);
+}
+
+static opc_status keep_small(void *context, const opc_case *c, opc_sample sample)
 {
     (void)sample;
     session *s = context;
+    struct candidate *kept = &s->candidate[s->candidates];
+    double work = fmax(opc_case_work(c), (double)opc_geometry_of(&c->dst).elements / 4);
     /* Oclgrind's own conversions and functions are wrong at extremes, which are not our subject. */
-    if ((c->fill != OPC_UNIFORM && c->fill != OPC_EXACT) || c->post.count > 4 ||
-        opc_case_work(c) > s->most_work ||
-        (double)opc_geometry_of(&c->dst).elements > 4 * s->most_work)
+    if ((c->fill != OPC_UNIFORM && c->fill != OPC_EXACT) || c->post.count > 4 || work > MOST_WORK ||
+        strlen(c->line) >= sizeof kept->line || s->candidates == OPC_COUNT(s->candidate))
         return OPC_OK;
-    const opc_variant *const *variants = opc_variants_of(c->op);
-    for (int i = 0; variants[i] && i < MOST_VARIANTS; i++) {
-        coverage *covered = &s->covered[c->op->index][i];
-        if (!is_offered(s, c, variants[i]))
-            continue;
-        /* The seed picks the width of vectors and sub-groups. */
-        bool specialised = has_new_tile(c, variants[i], covered);
-        specialised |= !s->tiles_only && is_new(covered, VECTORS, (int)(c->seed % 5));
-        if ((!s->tiles_only && has_new_key(c, covered)) || specialised)
-            OPC_TRY(run(s, c, variants[i], specialised, covered));
-    }
+    /* The very smallest would meet every key with a lone element. */
+    kept->work = work < 64 ? SMALL_WORK : work;
+    memcpy(kept->line, c->line, sizeof kept->line);
+    s->candidates++;
     return OPC_OK;
 }
 
-static opc_status finish_variant(session *s, const opc_op *op, const opc_variant *variant,
-                                 coverage *covered)
+static int by_work(const void *a, const void *b)
 {
-    opc_case c;
-    OPC_TRY(opc_case_read(variant->example, &c));
+    const struct candidate *x = a, *y = b;
+    return x->work != y->work ? (x->work > y->work) - (x->work < y->work)
+                              : strcmp(x->line, y->line);
+}
+
+static opc_status grind_variant(session *s, const opc_op *op, const opc_variant *variant)
+{
     const char *lacked = opc_lacking(&s->device->limits, variant->needs);
     if (lacked) {
         printf("%-13s %-18s not run: Oclgrind lacks %s\n", op->name, variant->name, lacked);
         return OPC_OK;
     }
-    has_new_tile(&c, variant, covered);
-    OPC_TRY(run(s, &c, variant, true, covered));
+    opc_case c;
+    coverage covered = {0};
+    OPC_TRY(opc_case_read(variant->example, &c));
+    has_new_tile(&c, variant, &covered);
+    has_new_parameter(&c, variant, &covered);
+    OPC_TRY(run(s, &c, variant, true, &covered));
+    for (int i = 0; i < s->candidates; i++) {
+        OPC_TRY(opc_case_read(s->candidate[i].line, &c));
+        OPC_TRY(offer(s, &c, variant, &covered));
+    }
     for (int i = 0; variant->tiles[i].size && i < MOST_TILES; i++)
-        if (variant->tiles[i].size > 1 && !(covered->seen[FIRST_TILE + i] & ~(1u << WHOLE_TILES))) {
+        if (variant->tiles[i].size > 1 && !(covered.seen[FIRST_TILE + i] & ~(1u << WHOLE_TILES))) {
             printf("FAIL %s %s: no case leaves tile %d ragged\n", op->name, variant->name, i);
             s->failures++;
         }
-    printf("%-13s %-18s %d checks\n", op->name, variant->name, covered->checks);
+    printf("%-13s %-18s %d checks\n", op->name, variant->name, covered.checks);
     return OPC_OK;
 }
 
-static opc_status grind(session *s)
+static opc_status grind(session *s, char **names)
 {
-    /* The optimiser would delete accesses that are undefined, and Oclgrind lacks its `freeze`. */
-    s->trial.build_options = "-cl-opt-disable";
+    /*
+     * The optimiser would delete accesses that are undefined, and Oclgrind lacks its `freeze`. Its
+     * min() and max() of an integer vector and a scalar read past the scalar, so that is widened.
+     */
+    s->trial.build_options = "-cl-opt-disable -Dmin(a,b)=min(a,(__typeof__((a)+(a)))(b)) "
+                             "-Dmax(a,b)=max(a,(__typeof__((a)+(a)))(b))";
     OPC_TRY(opc_opencl_open(0, &s->device));
     if (!s->device || !s->log)
         return opc_fail("run this program through `make oclgrind`");
-    /* The smallest cases come first. Larger ones only add the tiles that those cannot fill. */
-    for (s->most_work = 400; s->most_work < 1e5; s->most_work *= 8) {
-        s->tiles_only = s->most_work > 4000;
-        OPC_TRY(opc_level_cases(OPC_STANDARD, 1, offer, s));
-    }
-    for (int op = 0; op < OPC_OPS; op++) {
-        const opc_variant *const *variants = opc_variants_of(opc_ops[op]);
-        for (int i = 0; variants[i]; i++) {
-            if (i == MOST_VARIANTS)
-                return opc_fail("%s has more than %d variants", opc_ops[op]->name, MOST_VARIANTS);
-            OPC_TRY(finish_variant(s, opc_ops[op], variants[i], &s->covered[op][i]));
-        }
+    for (int i = 0; *names ? names[i] != NULL : i < OPC_OPS; i++) {
+        const opc_op *op = opc_ops[i % OPC_OPS];
+        if (*names)
+            OPC_TRY(opc_op_find(names[i], &op));
+        s->candidates = 0;
+        OPC_TRY(opc_level_cases_of(1u << op->index, OPC_STANDARD, 1, keep_small, s));
+        qsort(s->candidate, (size_t)s->candidates, sizeof *s->candidate, by_work);
+        for (const opc_variant *const *variant = opc_variants_of(op); *variant; variant++)
+            OPC_TRY(grind_variant(s, op, *variant));
     }
     return OPC_OK;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    (void)argc;
     static session s;
     s.log = getenv("OCLGRIND_LOG");
     setvbuf(stdout, NULL, _IOLBF, 0);
-    opc_status status = grind(&s);
+    opc_status status = grind(&s, argv + 1);
     opc_trial_release(&s.trial);
     if (s.device)
         s.device->close(s.device);
