@@ -8,6 +8,8 @@ EMBEDDED_FILES += \
 	ocl/corpus/mad_sat_long.cl \
 	ocl/corpus/mad_sat_negative_int.cl \
 	ocl/corpus/mad_sat_negative_long.cl \
+	ocl/corpus/max_of_vector_and_scalar.cl \
+	ocl/corpus/max_sub_group_size.cl \
 	ocl/corpus/minus_zero_plus_zero.cl \
 	ocl/corpus/nested_do_unroll.cl \
 	ocl/corpus/one_sub_group_reduces.cl \
