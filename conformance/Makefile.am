@@ -7,4 +7,4 @@ include conformance/reproducer/Makefile.am
 include conformance/run/Makefile.am
 include conformance/worker/Makefile.am
 
-EXTRA_DIST += conformance/known-faults.csv conformance/known-faults.txt
+EXTRA_DIST += conformance/known-faults.txt

@@ -40,11 +40,15 @@ conformance_report_tests_report_check_SOURCES = \
 	conformance/report/tests/recorder.c
 conformance_report_tests_report_check_LDADD = $(TEST_LIBS)
 
-PROGRAM_TESTS += tools/tests/test_report.py
+PROGRAM_TESTS += tools/tests/test_baselines.py tools/tests/test_certificate.py tools/tests/test_report.py
 if HAVE_OPENCL
-PROGRAM_TESTS += tools/tests/test_farm.py
+PROGRAM_TESTS += tools/tests/rules.py tools/tests/runners.py tools/tests/test_farm.py
 endif
 EXTRA_DIST += conformance/report/tests/format-1 tools/tests/made_up.py tools/tests/page.py
+EXTRA_DIST += tools/tests/test_scale.py
+
+poclsuitedir = $(docdir)/pocl
+dist_poclsuite_DATA = tools/runners/pocl/CMakeLists.txt
 
 farmdir = $(docdir)/farm
 dist_farm_DATA = tools/farm/gitlab-ci.yml tools/farm/slurm-array.sh
@@ -53,3 +57,13 @@ dist_farm_DATA = tools/farm/gitlab-ci.yml tools/farm/slurm-array.sh
 PHONY_TARGETS += check-page
 check-page: opcert$(EXEEXT)
 	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tools/tests/page.py
+
+# Needs CMake, Meson, git and PoCL.
+PHONY_TARGETS += check-runners
+check-runners: opcert$(EXEEXT) evidence/mutants/fault_layer.la
+	$(AM_TESTS_ENVIRONMENT) RUNNERS=real $(PYTHON) -B $(srcdir)/tools/tests/runners.py RealRunners
+
+# Needs GNU time. CHECKS=10000000 takes minutes, and 1.2 GB in TMPDIR.
+PHONY_TARGETS += check-scale
+check-scale: opcert$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tools/tests/test_scale.py

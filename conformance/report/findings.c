@@ -9,8 +9,6 @@
 #include "conformance/report/folder.h"
 #include "conformance/report/grouping.h"
 #include "conformance/report/map.h"
-#include "conformance/report/run.h"
-#include "conformance/report/tally.h"
 
 /* The failures of one device and symptom, and one group of them. */
 typedef struct {
@@ -312,26 +310,6 @@ opc_status opc_findings_of(const opc_evidence *evidence, const char *dir, opc_fi
     free(suspects);
     if (status != OPC_OK)
         opc_findings_release(findings);
-    return status;
-}
-
-static opc_status count_stored(void *context, const opc_check *check)
-{
-    opc_tally *tally = context;
-    OPC_TRY(opc_tally_recall(tally, check));
-    return opc_tally_add(tally, &tally->recalled, check,
-                         opc_is_failure(check->status) ? opc_outcome_names[OPC_PASS] : NULL);
-}
-
-opc_status opc_findings_read(const char *dir, opc_findings *findings)
-{
-    *findings = (opc_findings){0};
-    opc_tally tally = {0};
-    OPC_TRY(opc_run_read(dir, &tally.run));
-    opc_status status = opc_folder_read(dir, count_stored, &tally);
-    if (status == OPC_OK)
-        status = opc_findings_of(&tally.evidence, dir, findings);
-    opc_tally_release(&tally);
     return status;
 }
 

@@ -23,9 +23,6 @@ typedef struct opc_findings {
     json_t *strings; /* what the checks borrow */
 } opc_findings;
 
-/* Reads the results.jsonl of a folder, which a recorder may still have open. */
-opc_status opc_findings_read(const char *dir, opc_findings *findings);
-
 /* A failure that has its folder under `dir` already is chosen as a first. `dir` may be NULL. */
 opc_status opc_findings_of(const opc_evidence *evidence, const char *dir, opc_findings *findings);
 

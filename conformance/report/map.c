@@ -18,7 +18,7 @@ int64_t *opc_map_find(const opc_map *map, uint64_t key)
 
 int64_t *opc_map_add(opc_map *map, uint64_t key)
 {
-    if (4 * map->count >= 3 * map->slots) {
+    if (8 * map->count >= 7 * map->slots) {
         opc_map larger = {.slots = map->slots ? 2 * map->slots : 64, .count = map->count};
         if (!(larger.slot = calloc(larger.slots, sizeof *larger.slot)))
             return NULL;

@@ -113,8 +113,10 @@ int opc_gtest_select(opc_gtest *gtest, opc_selector *selector, opc_fleet_options
     for (int op = 0; op < OPC_OPS; op++)
         if (!selector->ops || selector->ops >> op & 1)
             add_tests(gtest, opc_ops[op], fleet);
-    bool is_plain = !opc_has_given_cases(selector) && !selector->filter && !fleet->name_count &&
-                    !fleet->variant && !fleet->kernel && !fleet->setup.program;
+    bool whole_ops = !opc_has_given_cases(selector) && !selector->filter &&
+                     !selector->excluded.count && selector->shards == 1;
+    bool is_plain = whole_ops && !fleet->name_count && !fleet->variant && !fleet->kernel &&
+                    !fleet->setup.program;
     if (gtest->list && (is_plain || !gtest->count))
         return opc_gtest_list(gtest, false);
     if (!gtest->count) {
@@ -123,7 +125,7 @@ int opc_gtest_select(opc_gtest *gtest, opc_selector *selector, opc_fleet_options
         return opc_refuse();
     }
     /* Making a level's cases of every op would take longer than most tests. */
-    if (gtest->narrowed && is_plain && selector->shards == 1) {
+    if (gtest->narrowed && whole_ops && !fleet->setup.program) {
         selector->ops = 0;
         for (int i = 0; i < gtest->count; i++)
             selector->ops |= 1u << gtest->test[i].op->index;

@@ -6,7 +6,7 @@ stages: [build, test, report]
 variables:
   OPCERT_DRIVER: build/libdriver.so
   OPCERT_LEVEL: standard
-  OPCERT_BASELINE: ci/opcert-fails.csv # known failures; the file may be empty
+  OPCERT_BASELINE: ci/known-faults.txt # rules from an earlier run; the file may be empty
 
 opcert:
   stage: test
