@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "conformance/devices/program.h"
+#include "conformance/plan/standalone.h"
 #include "datasets/golden.h"
 #include "ref/core/twins.h"
 
@@ -156,6 +157,15 @@ static opc_status collect_of_level(void *context, const opc_case *c, opc_sample 
     return collect_twins(context, c, OPC_FEWEST, collect_unsampled);
 }
 
+static opc_status collect_corpus(collector *all)
+{
+    opc_case c;
+    opc_sample sample = {0};
+    for (int place = 0; opc_corpus_next(&place, sample.kernel, &c);)
+        OPC_TRY(collect(all, &c, sample));
+    return OPC_OK;
+}
+
 static opc_status collect_level(collector *all)
 {
     for (int level = 0; level < OPC_LEVELS; level++)
@@ -207,6 +217,8 @@ static opc_status collect_sources(collector *all)
         OPC_TRY(opc_program_cases(selector->offer, selector->seed, collect_given, all));
     if (selector->level)
         OPC_TRY(collect_level(all));
+    if (selector->level && strcasecmp(selector->level, opc_level_names[OPC_SMOKE]) != 0)
+        OPC_TRY(collect_corpus(all));
     if (!all->offered)
         return opc_fail("the selection holds no case");
     if (!all->seen.used)

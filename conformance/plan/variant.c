@@ -2,10 +2,12 @@
 
 #include <stdio.h>
 
+#include "conformance/plan/standalone.h"
+
 const char *const opc_build_names[OPC_BUILDS] = {"generic", "specialised",
                                                  "specialised-opt-disable", "binary", "spirv"};
 
-const opc_variant *const opc_shared_variants[] = {NULL};
+const opc_variant *const opc_shared_variants[] = {&opc_corpus_variant, NULL};
 
 const opc_tile opc_no_tiles[] = {{0}};
 

@@ -79,7 +79,7 @@ void opc_add_targets(opc_targets *targets, const opc_fleet_options *options,
             add(targets, options, c, (opc_target){.device = device});
         return;
     }
-    if (sample->kernel[0] && strcmp(kernel, sample->kernel) != 0)
+    if (sample->kernel[0] && strcasecmp(kernel, sample->kernel) != 0)
         return;
     const opc_variant *named = kernel ? opc_kernel_variant(c->op, kernel) : NULL;
     if (named && named->provide)
