@@ -14,3 +14,13 @@ include ref/ops/rope/Makefile.am
 include ref/ops/gather/Makefile.am
 include ref/ops/concat/Makefile.am
 include ref/ops/slice/Makefile.am
+include ref/ops/softmax/Makefile.am
+include ref/ops/norm/Makefile.am
+include ref/ops/reduction/Makefile.am
+include ref/ops/attention/Makefile.am
+
+# What the ops share that work on whole rows.
+ref_libref_la_SOURCES += ref/core/row.c ref/core/row.h
+tier_sources += ref/simd/row.c ref/simd/row.h
+libsuite_a_SOURCES += conformance/cases/row.c conformance/cases/row.h ocl/planner/row.c ocl/planner/row.h
+EMBEDDED_FILES += ocl/kernels/row.cl ocl/kernels/row_team.cl

@@ -1,0 +1,56 @@
+/*
+ * What the fills mean for attention. Scores stay moderate. With fill=exact and fill=sparse, element
+ * 0 of each query is GATE, and that of a key can push its score out of every sum.
+ */
+#include "ref/ops/attention/attention.h"
+
+#define GATE 8
+
+static double query_element(const opc_case *c, int64_t row, int64_t d, double x)
+{
+    const opc_attention_params *p = opc_attention_of(c);
+    switch (c->fill) {
+    case OPC_EXACT: return d ? 0 : GATE;
+    case OPC_SPARSE:
+        if (d == 0)
+            return GATE;
+        return opc_row_keeps(c, row, d, p->depth, 4) ? ldexp(x, -1 - ilogb(p->factor)) : 0;
+    case OPC_SAME_SIGN: return ldexp(x, -ilogb(x) - ilogb(p->factor * (double)p->depth));
+    case OPC_SPECIAL: return row % 4 == 1 ? x : opc_brought_below(x, 2);
+    default: return opc_brought_below(x, 2);
+    }
+}
+
+/* One harsh key would open all its head's outputs, so fill=special leaves none. */
+static double key_element(const opc_case *c, int64_t row, int64_t d, double x)
+{
+    const opc_attention_params *p = opc_attention_of(c);
+    if (c->fill == OPC_SAME_SIGN)
+        return ldexp(x, -1 - ilogb(x));
+    if (d > 0 || (c->fill != OPC_EXACT && c->fill != OPC_SPARSE))
+        return opc_brought_below(x, 2);
+    int64_t head = row / p->keys, kept = c->fill == OPC_EXACT ? opc_exact_scores(c) : 4;
+    if (!opc_row_keeps(c, head, row % p->keys, p->keys, kept))
+        return -OPC_NEGLIGIBLE / (GATE * p->factor);
+    return c->fill == OPC_EXACT ? 0 : ldexp(x, -1 - ilogb(GATE * p->factor));
+}
+
+/* A mean of both signs is small beside its bound, so every fourth column has one sign. */
+static double value_element(const opc_case *c, int64_t row, int64_t e, double x)
+{
+    (void)row;
+    return e % 4 == 0 && c->fill != OPC_EXACT ? fabs(x) : x;
+}
+
+void opc_attention_shape_values(const opc_case *c, int input, void *dense)
+{
+    static opc_row_rule *const rules[] = {query_element, key_element, value_element};
+    const opc_attention_params *p = opc_attention_of(c);
+    if (input == c->mask)
+        opc_fill_mask(c, 0, p->causal ? p->queries : 1, dense);
+    if (input > OPC_ATTENTION_VALUE || p->factor == 0 || c->fill == OPC_SWEEP ||
+        (c->fill == OPC_UNIFORM && input != OPC_ATTENTION_VALUE))
+        return;
+    opc_rows rows = opc_rows_of(&c->input[input].shape, 1u << 3);
+    opc_rows_rewrite(c, input, &rows, rules[input], dense);
+}
