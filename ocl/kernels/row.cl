@@ -1,6 +1,6 @@
 /*
- * Rows of the tensor SRC. A row is a box with the extents ROW(axis), and it is read in runs of WIDTH
- * along RUN_AXIS, its last axis that is longer than 1.
+ * Rows of the tensor SRC. A row is a box with the extents ROW(axis), and it is read in runs of
+ * WIDTH along RUN_AXIS, its last axis that is longer than 1.
  */
 
 /* The coordinates of a row's first element. */
@@ -36,6 +36,7 @@ STATIC intv read_run(ARGS, global const uchar *src, const index_t *at, int count
     return load_run(TYPE, src, OFFSET(SRC, at), PITCH(SRC, RUN_AXIS), count);
 }
 
+#ifdef BROADCAST
 /* From an f32 input that broadcasts to SRC. */
 STATIC floatv read_broadcast(ARGS, global const uchar *input, const index_t *at, int count)
 {
@@ -45,3 +46,4 @@ STATIC floatv read_broadcast(ARGS, global const uchar *input, const index_t *at,
         position += at[axis] * BROADCAST(axis);
     return AS(float, load_run(F32, input, position, BROADCAST(RUN_AXIS), count));
 }
+#endif

@@ -36,18 +36,18 @@ extern const opc_tile opc_row_tiles[];
 #define OPC_UNBLOCKED_CASES "layouts plain and channels_last"
 
 /* Defines the variants `tree` and `subgroup`, from a function that plans either. */
-#define OPC_TEAM_VARIANTS(example_, plan_, subgroup_cases, subgroup_takes)                        \
-    static void plan_tree(opc_planner *planner)                                                   \
-    {                                                                                             \
-        plan_(planner, OPC_TREE);                                                                 \
-    }                                                                                             \
-    static void plan_subgroup(opc_planner *planner)                                               \
-    {                                                                                             \
-        plan_(planner, OPC_SUB_GROUPS);                                                           \
-    }                                                                                             \
-    static const opc_variant tree = {"tree",           OPC_UNBLOCKED_CASES, example_,             \
-                                     opc_is_unblocked, opc_row_tiles,       .plan = plan_tree};   \
-    static const opc_variant subgroup = {"subgroup",     subgroup_cases, example_, subgroup_takes, \
-                                         opc_row_tiles, .plan = plan_subgroup}
+#define OPC_TEAM_VARIANTS(example_, plan_, subgroup_cases, subgroup_takes)                      \
+    static void plan_tree(opc_planner *planner)                                                 \
+    {                                                                                           \
+        plan_(planner, OPC_TREE);                                                               \
+    }                                                                                           \
+    static void plan_subgroup(opc_planner *planner)                                             \
+    {                                                                                           \
+        plan_(planner, OPC_SUB_GROUPS);                                                         \
+    }                                                                                           \
+    static const opc_variant tree = {"tree",           OPC_UNBLOCKED_CASES, example_,           \
+                                     opc_is_unblocked, opc_row_tiles,       .plan = plan_tree}; \
+    static const opc_variant subgroup = {"subgroup",     subgroup_cases, example_,              \
+                                         subgroup_takes, opc_row_tiles,  .plan = plan_subgroup}
 
 #endif

@@ -1,4 +1,5 @@
-/* attention's generator and classes. Moves set the derived sizes, and finish() writes the shapes. */
+/* attention's generator and classes. Moves set the derived sizes, and finish() writes the shapes.
+ */
 #include "conformance/cases/row.h"
 #include "ref/ops/attention/attention.h"
 
@@ -186,8 +187,9 @@ static const opc_edge_class classes[] = {
     {"square", "As many queries as keys, and yet not causal", OPC_SMOKE, is_square,
      .steer = to_square},
     {"decoding", "One query, and heads of a real size", OPC_SMOKE, decodes, .steer = to_decoding},
-    {"masked_blocks", "Whole leading tiles of keys are masked, so a running maximum meets only -Inf",
-     OPC_SMOKE, masks_blocks, .steer = to_masked_blocks},
+    {"masked_blocks",
+     "Whole leading tiles of keys are masked, so a running maximum meets only -Inf", OPC_SMOKE,
+     masks_blocks, .steer = to_masked_blocks},
     {"large_scores", "Scores that overflow exp unless their maximum is taken off", OPC_SMOKE,
      has_large_scores, .steer = to_large_scores},
     OPC_LONG_LOOP_CLASS(list_long_loops),

@@ -42,8 +42,8 @@ static void set_mode(opc_draft *d, opc_norm_mode mode)
     opc_norm_params *p = params(d);
     p->mode = mode;
     p->groups = opc_draw(d, 1, 8);
-    p->axis = mode == OPC_NORM_GROUP || opc_one_in(d, 2) ? OPC_AUTO
-                                                         : opc_draw(d, 0, p->src.rank - 1);
+    p->axis =
+        mode == OPC_NORM_GROUP || opc_one_in(d, 2) ? OPC_AUTO : opc_draw(d, 0, p->src.rank - 1);
     resize(d, &d->c.dst.shape);
 }
 

@@ -28,7 +28,8 @@ static void resize(opc_draft *d, const opc_shape *dst)
     opc_shape src = *dst;
     if (opc_elements(dst) > 2000 && src.rank >= 2 && src.rank < OPC_MAX_RANK) {
         int axis = (int)opc_draw(d, 2, src.rank++);
-        memmove(src.dim + axis + 1, src.dim + axis, (size_t)(src.rank - 1 - axis) * sizeof *src.dim);
+        memmove(src.dim + axis + 1, src.dim + axis,
+                (size_t)(src.rank - 1 - axis) * sizeof *src.dim);
         src.dim[axis] = OPC_PICK(d, 3, 4, 8, 13);
         set_rows(d, src, 1u << axis);
         return;
@@ -87,7 +88,9 @@ static double result_size(opc_draft *d)
         return 1.3 * opc_source_size(d);
     bool cancels = c->type != OPC_U8 && c->fill != OPC_SAME_SIGN && opc_elements(&c->dst.shape) > 2;
     double sum = opc_source_size(d) * (cancels ? sqrt(terms) : terms);
-    return mode == OPC_REDUCTION_MEAN ? sum / (double)c->terms : c->integer ? fmin(sum, 0x1p30) : sum;
+    return mode == OPC_REDUCTION_MEAN ? sum / (double)c->terms
+           : c->integer               ? fmin(sum, 0x1p30)
+                                      : sum;
 }
 
 static bool reduces_spare_lanes(const opc_case *c)

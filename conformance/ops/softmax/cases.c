@@ -52,6 +52,9 @@ static double result_size(opc_draft *d)
     if ((c->fill == OPC_SPARSE && (!tells_small || d->steps > 0)) ||
         (c->fill == OPC_TIES && opc_is_integer(c->dst_type)))
         c->fill = OPC_UNIFORM;
+    /* A masked element's logarithm is -Inf, of which post-ops and integers make little sense. */
+    if (c->mask >= 0 && (d->steps > 0 || d->step || opc_is_integer(c->dst_type)))
+        params(d)->log = 0;
     if (params(d)->log)
         return 1 + ilogb((double)c->terms);
     return (c->mask < 0 ? 1.5 : 3) / (double)c->terms;
@@ -128,8 +131,9 @@ static void list_huge(opc_draft *d)
 }
 
 static const opc_edge_class classes[] = {
-    {"masked_blocks", "Whole leading blocks of a row are masked, so a running maximum meets only -Inf",
-     OPC_SMOKE, masks_blocks, .steer = to_masked_blocks},
+    {"masked_blocks",
+     "Whole leading blocks of a row are masked, so a running maximum meets only -Inf", OPC_SMOKE,
+     masks_blocks, .steer = to_masked_blocks},
     {"shared_mask", "A mask that some axes share and others do not", OPC_SMOKE, shares_mask,
      .steer = to_shared_mask},
     {"strided_rows", "An axis that is not the last", OPC_SMOKE, has_strided_rows,

@@ -3,7 +3,8 @@
  * a time, with an online softmax: scores never leave registers and local memory.
  *
  * LANES work-items share ITEM_ROWS queries. Each holds the scores of 4 keys of the tile, and
- * ITEM_RUNS runs of 4 outputs. Operands pass through local memory, STEP terms of each sum at a time.
+ * ITEM_RUNS runs of 4 outputs. Operands pass through local memory, STEP terms of each sum at a
+ * time.
  */
 
 #define BANDS (GROUP_SIZE / LANES)
@@ -23,10 +24,12 @@
 #define HIDDEN (-FLT_MAX)
 #define NO_SCORE (-FLT_MAX / 2)
 
-#define FOR_EACH(i, count) UNROLL for (int i = 0; i < (count); i++)
+#define FOR_EACH(i, count) \
+    UNROLL                 \
+    for (int i = 0; i < (count); i++)
 
 /* The work-item's part of `count` things that the work-group shares. */
-#define FOR_SHARE(i, count)                          \
+#define FOR_SHARE(i, count)                         \
     FOR_EACH(i##_turn, CEIL_DIV(count, GROUP_SIZE)) \
     for (int i = i##_turn * GROUP_SIZE + (int)get_local_id(0); i < (count); i = (count))
 
@@ -66,16 +69,20 @@ STATIC float4 read_four(ARGS, global const uchar *p, index_t row_offset, bool ex
 STATIC void stage_factors(ARGS, global const uchar *query, global const uchar *key, const tile *t,
                           index_t s, index_t d, local float4 *staged)
 {
-    FOR_SHARE(i, TILE_ROWS * STEP_RUNS) {
+    FOR_SHARE(i, TILE_ROWS * STEP_RUNS)
+    {
         index_t row = t->row + i / STEP_RUNS;
-        staged[i / STEP_RUNS * STAGED_PITCH + i % STEP_RUNS] = read_four(
-            args, query, BATCH_OFFSET(QUERY, row), row <= t->last_row, d + i % STEP_RUNS * 4, DEPTH);
+        staged[i / STEP_RUNS * STAGED_PITCH + i % STEP_RUNS] =
+            read_four(args, query, BATCH_OFFSET(QUERY, row), row <= t->last_row,
+                      d + i % STEP_RUNS * 4, DEPTH);
     }
-    FOR_SHARE(i, TILE_KEYS * STEP_RUNS) {
+    FOR_SHARE(i, TILE_KEYS * STEP_RUNS)
+    {
         int place = i / STEP_RUNS;
         index_t k = s + place % LANES * 4 + place / LANES;
-        staged[(TILE_ROWS + place) * STAGED_PITCH + i % STEP_RUNS] = read_four(
-            args, key, BATCH_OFFSET(KEY, t->key_row + k), k < t->keys, d + i % STEP_RUNS * 4, DEPTH);
+        staged[(TILE_ROWS + place) * STAGED_PITCH + i % STEP_RUNS] =
+            read_four(args, key, BATCH_OFFSET(KEY, t->key_row + k), k < t->keys,
+                      d + i % STEP_RUNS * 4, DEPTH);
     }
 }
 
@@ -86,11 +93,13 @@ STATIC float add_products(float sum, float4 a, float4 b)
 
 STATIC void multiply_factors(local const float4 *staged, float4 *score)
 {
-    FOR_EACH(run, STEP_RUNS) {
+    FOR_EACH(run, STEP_RUNS)
+    {
         float4 k[4];
         FOR_EACH(n, 4)
-            k[n] = staged[(TILE_ROWS + n * LANES + LANE) * STAGED_PITCH + run];
-        FOR_EACH(i, ITEM_ROWS) {
+        k[n] = staged[(TILE_ROWS + n * LANES + LANE) * STAGED_PITCH + run];
+        FOR_EACH(i, ITEM_ROWS)
+        {
             float4 q = staged[ITEM_ROW(i) * STAGED_PITCH + run], x = score[i];
             score[i] = (float4)(add_products(x.s0, q, k[0]), add_products(x.s1, q, k[1]),
                                 add_products(x.s2, q, k[2]), add_products(x.s3, q, k[3]));
@@ -114,7 +123,8 @@ STATIC float4 finish_scores(ARGS, global const uchar *mask, float4 dots, index_t
 STATIC void stage_values(ARGS, global const uchar *value, const tile *t, index_t s,
                          local float4 *staged)
 {
-    FOR_SHARE(i, STEP * TILE_RUNS) {
+    FOR_SHARE(i, STEP * TILE_RUNS)
+    {
         index_t k = s + i / TILE_RUNS;
         staged[i] = read_four(args, value, BATCH_OFFSET(VALUE, t->key_row + k), k < t->keys,
                               t->column + i % TILE_RUNS * 4, COLUMNS);
@@ -123,16 +133,18 @@ STATIC void stage_values(ARGS, global const uchar *value, const tile *t, index_t
 
 STATIC void add_values(local const float4 *weights, local const float4 *staged, float4 *sums)
 {
-    FOR_EACH(run, STEP_RUNS) {
+    FOR_EACH(run, STEP_RUNS)
+    {
         float4 v[4 * ITEM_RUNS];
         FOR_EACH(j, 4 * ITEM_RUNS)
-            v[j] = staged[(4 * run + j % 4) * TILE_RUNS + j / 4 * LANES + LANE];
-        FOR_EACH(i, ITEM_ROWS) {
+        v[j] = staged[(4 * run + j % 4) * TILE_RUNS + j / 4 * LANES + LANE];
+        FOR_EACH(i, ITEM_ROWS)
+        {
             float4 w = weights[ITEM_ROW(i) * WEIGHT_PITCH + run];
             FOR_EACH(r, ITEM_RUNS)
-                sums[i * ITEM_RUNS + r] = sums[i * ITEM_RUNS + r] + w.s0 * v[4 * r] +
-                                          w.s1 * v[4 * r + 1] + w.s2 * v[4 * r + 2] +
-                                          w.s3 * v[4 * r + 3];
+            sums[i * ITEM_RUNS + r] = sums[i * ITEM_RUNS + r] + w.s0 * v[4 * r] +
+                                      w.s1 * v[4 * r + 1] + w.s2 * v[4 * r + 2] +
+                                      w.s3 * v[4 * r + 3];
         }
     }
 }
@@ -147,17 +159,18 @@ typedef struct {
 STATIC void weigh_scores(const float4 *score, local const float *maxima, running *r,
                          local float4 *weights)
 {
-    FOR_EACH(i, ITEM_ROWS) {
+    FOR_EACH(i, ITEM_ROWS)
+    {
         float raised = r->largest[i];
         FOR_EACH(lane, LANES)
-            raised = fmax(raised, maxima[ITEM_ROW(i) * LANES + lane]);
+        raised = fmax(raised, maxima[ITEM_ROW(i) * LANES + lane]);
         float rescale = exp2((r->largest[i] - raised) * M_LOG2E_F);
         float4 w = exp2((score[i] - raised) * M_LOG2E_F);
         weights[ITEM_ROW(i) * WEIGHT_PITCH + LANE] = w;
         r->largest[i] = raised;
         r->weights[i] = r->weights[i] * rescale + ((w.s0 + w.s1) + (w.s2 + w.s3));
         FOR_EACH(run, ITEM_RUNS)
-            r->sums[i * ITEM_RUNS + run] *= rescale;
+        r->sums[i * ITEM_RUNS + run] *= rescale;
     }
 }
 
@@ -166,12 +179,13 @@ STATIC void write_tile(ARGS, global uchar *dst, global const uchar *operands, co
                        const running *r, local const float *totals)
 {
     float4 results[ITEM_ROWS * ITEM_RUNS];
-    FOR_EACH(i, ITEM_ROWS) {
+    FOR_EACH(i, ITEM_ROWS)
+    {
         float total = 0.0f;
         FOR_EACH(lane, LANES)
-            total += totals[ITEM_ROW(i) * LANES + lane];
+        total += totals[ITEM_ROW(i) * LANES + lane];
         FOR_EACH(run, ITEM_RUNS)
-            results[i * ITEM_RUNS + run] = r->sums[i * ITEM_RUNS + run] * (1.0f / total);
+        results[i * ITEM_RUNS + run] = r->sums[i * ITEM_RUNS + run] * (1.0f / total);
     }
 #pragma unroll 1
     for (int j = 0; j < ITEM_ROWS * ITEM_RUNS; j++) {
@@ -194,17 +208,18 @@ attention_tiled(COMMON_BUFFERS, INPUT(query), INPUT(key), INPUT(value), INPUT(ma
     local float of_lanes[TILE_ROWS * LANES] __attribute__((aligned(16)));
     tile t = tile_of(args);
     running r;
-    FOR_EACH(i, ITEM_ROWS) {
+    FOR_EACH(i, ITEM_ROWS)
+    {
         r.largest[i] = NO_SCORE;
         r.weights[i] = 0.0f;
     }
     FOR_EACH(j, ITEM_ROWS * ITEM_RUNS)
-        r.sums[j] = 0.0f;
+    r.sums[j] = 0.0f;
 
     for (index_t s = 0; s < t.keys; s += TILE_KEYS) {
         float4 score[ITEM_ROWS];
         FOR_EACH(i, ITEM_ROWS)
-            score[i] = 0.0f;
+        score[i] = 0.0f;
 #pragma unroll 1
         for (index_t d = 0; d < DEPTH; d += STEP) {
             stage_factors(args, query, key, &t, s, d, staged);
@@ -212,7 +227,8 @@ attention_tiled(COMMON_BUFFERS, INPUT(query), INPUT(key), INPUT(value), INPUT(ma
             multiply_factors(staged, score);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        FOR_EACH(i, ITEM_ROWS) {
+        FOR_EACH(i, ITEM_ROWS)
+        {
             index_t row = min(t.row + ITEM_ROW(i), t.last_row);
             float4 x = score[i] = finish_scores(args, mask, score[i], row, s + 4 * LANE);
             of_lanes[ITEM_ROW(i) * LANES + LANE] = fmax(fmax(x.s0, x.s1), fmax(x.s2, x.s3));
@@ -229,7 +245,7 @@ attention_tiled(COMMON_BUFFERS, INPUT(query), INPUT(key), INPUT(value), INPUT(ma
     }
 
     FOR_EACH(i, ITEM_ROWS)
-        of_lanes[ITEM_ROW(i) * LANES + LANE] = r.weights[i];
+    of_lanes[ITEM_ROW(i) * LANES + LANE] = r.weights[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     write_tile(args, dst, operands, &t, &r, of_lanes);
 }

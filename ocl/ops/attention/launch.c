@@ -133,8 +133,9 @@ static void plan_tiled(opc_planner *planner)
     }
     int64_t groups = p->batch * p->key_heads * opc_ceil_div(head_rows(p), tile_rows(&t)) *
                      opc_ceil_div(p->width, 4 * t.lanes * t.runs);
-    opc_plan_launch(planner, (opc_nd_range){
-                                 "attention_tiled", 1, {(size_t)(groups * t.group)}, {(size_t)t.group}});
+    opc_plan_launch(
+        planner,
+        (opc_nd_range){"attention_tiled", 1, {(size_t)(groups * t.group)}, {(size_t)t.group}});
 }
 
 #define EXAMPLE "attention query=1x4x9x16 key=1x2x21x16 value=1x2x21x16"
@@ -146,7 +147,7 @@ static const opc_variant direct = {"direct",      "every case", EXAMPLE,
 static const opc_tile tiles[] = {
     {OPC_TILE_HEIGHT, 8}, {OPC_TILE_TAPS, 16}, {OPC_TILE_FILTERS, 8}, {OPC_TILE_WIDTH, 32}, {0}};
 
-static const opc_variant tiled = {"tiled", "every case",       EXAMPLE,
-                                  opc_takes_all, tiles, plan_tiled, .parameters = parameters};
+static const opc_variant tiled = {
+    "tiled", "every case", EXAMPLE, opc_takes_all, tiles, plan_tiled, .parameters = parameters};
 
 const opc_variant *const opc_attention_variants[] = {&direct, &tiled, NULL};

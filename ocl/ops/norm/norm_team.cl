@@ -47,7 +47,10 @@ TEAM_KERNEL void norm_team(COMMON_BUFFERS, INPUT(src), INPUT(scale), INPUT(shift
     }
     float mean = 0.0f;
     if (!(SPECIALISED && RMS)) /* a generic build keeps its barriers out of conditions */
-        mean = team_sum(RMS ? 0.0f : ONE_PASS ? m.centre : m.centre * m.count, TEAM, scratch) /
+        mean = team_sum(RMS        ? 0.0f
+                        : ONE_PASS ? m.centre
+                                   : m.centre * m.count,
+                        TEAM, scratch) /
                (float)LENGTH;
     if (!PLAIN_SUMS)
         m.squares += m.count * (m.centre - mean) * (m.centre - mean);

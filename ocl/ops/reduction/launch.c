@@ -58,8 +58,9 @@ static const opc_variant direct = {"direct",      "every case", EXAMPLE,
 
 OPC_TEAM_VARIANTS(EXAMPLE, plan_team, "all modes but prod; " OPC_UNBLOCKED_CASES, takes_subgroup);
 
-static const opc_variant atomic = {"atomic",      "all modes but argmin and argmax; " OPC_UNBLOCKED_CASES,
-                                   EXAMPLE,       takes_atomic,
-                                   opc_row_tiles, .plan = plan_atomic};
+static const opc_variant atomic = {
+    "atomic",      "all modes but argmin and argmax; " OPC_UNBLOCKED_CASES,
+    EXAMPLE,       takes_atomic,
+    opc_row_tiles, .plan = plan_atomic};
 
 const opc_variant *const opc_reduction_variants[] = {&direct, &tree, &subgroup, &atomic, NULL};

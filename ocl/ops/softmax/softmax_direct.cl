@@ -21,7 +21,8 @@ kernel void softmax_direct(COMMON_BUFFERS, INPUT(src), INPUT(mask))
     for (index_t i = 0; i < LENGTH; i++) {
         locate_in_row(args, first, i, at);
         float shifted = read_scores(args, src, mask, at, 1) - largest;
-        write_output(args, dst, operands, as_int(LOG ? shifted - logarithm : exp(shifted) / sum), at);
+        write_output(args, dst, operands, as_int(LOG ? shifted - logarithm : exp(shifted) / sum),
+                     at);
         zero_spare_lanes(args, dst, at);
     }
 }

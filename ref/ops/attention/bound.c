@@ -53,7 +53,8 @@ static formats formats_of(const opc_job *job)
     const opc_case *c = job->c;
     formats f = {opc_sum_format(c, &job->model), opc_factor_format(c, &job->model, OPC_F32), 0};
     opc_format stored = opc_factor_format(c, &job->model, c->type);
-    f.tiny = f.factors.flushes ? f.factors.normal : f.factors.normal * fmax(f.factors.unit, 0x1p-23);
+    f.tiny =
+        f.factors.flushes ? f.factors.normal : f.factors.normal * fmax(f.factors.unit, 0x1p-23);
     f.tiny = fmax(fmax(f.tiny, stored.flushes ? stored.normal : 0), opc_load_error(job, c->type));
     return f;
 }
@@ -89,7 +90,8 @@ opc_attention_bound opc_attention_bound_of(const opc_job *job, const opc_attenti
                          w->max == 0 && w->spread + q->notable_size == 0};
     opc_weight_errors e = opc_weight_errors_of(job, w, &scores);
 
-    /* Whole weights and values on a grid: no product or sum rounds, unless the weights are scaled. */
+    /* Whole weights and values on a grid: no product or sum rounds, unless the weights are scaled.
+     */
     opc_grid grid = ((const opc_attention_inputs *)job->state)->values;
     bool exact = e.whole && opc_format_holds(&f.sums, grid.quantum, w->notable * grid.largest) &&
                  opc_format_holds(&f.factors, grid.quantum, grid.largest) && grid.quantum > f.tiny;

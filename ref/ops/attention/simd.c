@@ -30,7 +30,8 @@ static void read_queries(const bundle *b)
     int64_t depth = b->p->depth;
     for (int q = 0; q < BUNDLE; q++) {
         if (q < b->count)
-            opc_row_read(&b->w->input[OPC_ATTENTION_QUERY], (b->first + q) * depth, depth, b->loose);
+            opc_row_read(&b->w->input[OPC_ATTENTION_QUERY], (b->first + q) * depth, depth,
+                         b->loose);
         for (int64_t d = 0; d < depth; d++)
             b->queries[d * BUNDLE + q] = b->loose[d];
     }
@@ -119,9 +120,9 @@ static void write_outputs(const bundle *b, int q, const opc_attention_query *que
     opc_attention_bound bound = opc_attention_bound_of(job, query);
     const float *largest = opc_attention_largest(job, b->key_head) + 1;
     for (int64_t e = 0, at = q * b->w->width; e < b->p->width; e++, at++)
-        opc_row_put(epilogue, (b->first + q) * b->p->width + e,
-                    opc_attention_output(&bound, query->weights.sum, b->sum[at], b->total[at],
-                                         largest[e]));
+        opc_row_put(
+            epilogue, (b->first + q) * b->p->width + e,
+            opc_attention_output(&bound, query->weights.sum, b->sum[at], b->total[at], largest[e]));
 }
 
 static void run_bundle(const void *context, int64_t number, double *room, opc_epilogue *epilogue)

@@ -22,7 +22,7 @@ static double mean_error(const facts *f, double size, double terms, double quant
     double others = opc_division_roundings(model) + 4;
     if (opc_format_holds(&sums, quantum, size * f->n))
         return size * (opc_adding_error(&sums, terms, true) + 2 * opc_gamma(others, model)) +
-                   2 * (terms + others) * opc_underflow(model);
+               2 * (terms + others) * opc_underflow(model);
     return size * opc_gamma_of(terms + others, sums.unit) + 2 * (terms + others) * sums.underflow;
 }
 

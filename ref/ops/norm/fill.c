@@ -62,7 +62,8 @@ void opc_norm_shape_values(const opc_case *c, int input, void *dense)
         opc_rows_rewrite(c, input, &rows, moderate, dense);
     else if (c->fill == OPC_SPARSE)
         opc_rows_rewrite(c, input, &rows, sparse, dense);
-    else if (c->fill == OPC_WIDE && p->mode != OPC_NORM_RMS && !p->variance && length <= OPC_NORM_OFFSET_TERMS)
+    else if (c->fill == OPC_WIDE && p->mode != OPC_NORM_RMS && !p->variance &&
+             length <= OPC_NORM_OFFSET_TERMS)
         opc_rows_rewrite(c, input, &rows, wide, dense);
     else if (c->fill == OPC_EXACT)
         for (int64_t row = 0; row < rows.count; row++)

@@ -11,8 +11,9 @@ static const char *const variances[] = {"centred centered", "one_pass", NULL};
 
 static const opc_key keys[] = {
     {"src", OPC_KEY_SHAPE, FIELD(src), "The input's shape", .fallback = NULL},
-    {"mode", OPC_KEY_CHOICE, FIELD(mode), "rms takes the mean as 0; group covers groups of channels",
-     .fallback = "layer", .choices = modes, .always_shown = true},
+    {"mode", OPC_KEY_CHOICE, FIELD(mode),
+     "rms takes the mean as 0; group covers groups of channels", .fallback = "layer",
+     .choices = modes, .always_shown = true},
     {"axis", OPC_KEY_INT, FIELD(axis), "A row is this axis and all after it; by default the last",
      .fallback = "auto", .max = OPC_MAX_RANK - 1, .names_axes = true, .derive = opc_last_axis},
     {"groups", OPC_KEY_INT, FIELD(groups), "For mode=group: how many the channels divide into",

@@ -84,7 +84,8 @@ static void shape_values(const opc_case *c, int input, void *dense)
     if (input == 0 && p->mode == OPC_REDUCTION_PROD && c->fill != OPC_SWEEP)
         opc_rows_rewrite(c, 0, &p->rows, factor, dense);
     /* A long sum of both signs is small beside its bound, so the first row has one sign. */
-    if (input == 0 && c->sums && c->fill == OPC_UNIFORM && !opc_is_integer(c->type) && c->terms > 64)
+    if (input == 0 && c->sums && c->fill == OPC_UNIFORM && !opc_is_integer(c->type) &&
+        c->terms > 64)
         for (int64_t i = 0; i < c->terms; i++) {
             int64_t index = opc_row_index(&p->rows, 0, i);
             opc_store(c->type, dense, index, fabs(opc_load(c->type, dense, index)));

@@ -82,8 +82,9 @@ static selection survey(const opc_job *job, int64_t row, double sign)
             s.largest = x;
             s.first = i;
         }
-        s.unknown |= job->model.finite_only ? !isfinite(x)
-                                            : isnan(x) && opc_is_signalling(type, bits_at(job, row, i));
+        s.unknown |= job->model.finite_only
+                         ? !isfinite(x)
+                         : isnan(x) && opc_is_signalling(type, bits_at(job, row, i));
         s.flushes |= x != 0 && fabs(x) < opc_load_error(job, type);
     }
     return s;

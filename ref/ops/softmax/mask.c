@@ -30,7 +30,8 @@ typedef struct {
 
 static pattern pattern_of(const opc_case *c, int64_t row, int64_t length, int64_t visible)
 {
-    opc_random_block random = opc_random(c->seed, (uint64_t)c->input[c->mask].stream, ~(uint64_t)row);
+    opc_random_block random =
+        opc_random(c->seed, (uint64_t)c->input[c->mask].stream, ~(uint64_t)row);
     uint64_t *bits = &random.v[0];
     int64_t place = opc_take(&random.v[1], visible);
     pattern p = {.end = length};

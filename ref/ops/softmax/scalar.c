@@ -21,7 +21,8 @@ opc_status opc_softmax_row(const opc_job *job, const int64_t *first, opc_element
     const opc_case *c = job->c;
     const opc_softmax_params *p = opc_softmax_of(c);
     int64_t n = c->row.length, at[OPC_MAX_RANK];
-    /* Both borrow the end of `row`, which is filled from its start without reaching a score early. */
+    /* Both borrow the end of `row`, which is filled from its start without reaching a score early.
+     */
     double *score = (double *)row + 2 * n, *weight = score - n, overlap = 0;
     memcpy(at, first, sizeof at);
     for (int64_t i = 0; i < n; i++) {
@@ -31,7 +32,7 @@ opc_status opc_softmax_row(const opc_job *job, const int64_t *first, opc_element
                                   : opc_load(OPC_F32, job->input[c->mask],
                                              opc_broadcast_index(&p->mask, p->src.rank, at));
         score[i] = scaled + mask;
-        if (score[i] > -INFINITY)
+        if (score[i] > -INFINITY || scaled > FLT_MAX / 2)
             overlap = fmax(overlap, fmin(fabs(scaled), fabs(mask)));
     }
     opc_weights weights = opc_weigh(score, n, weight);

@@ -49,7 +49,7 @@ static double read_scores(const opc_case *c, const readers *r, int64_t row, doub
     for (int64_t i = 0; i < n; i += DOUBLES) { /* past the row, both are zero */
         vd scaled = scale * load_doubles(score + i), added = load_doubles(mask + i);
         store_doubles(score + i, scaled + added);
-        overlap = choose(lt(doubles(-INFINITY), scaled + added),
+        overlap = choose(lt(doubles(-INFINITY), scaled + added) | lt(doubles(FLT_MAX / 2), scaled),
                          higher(overlap, lower(absolute(scaled), absolute(added))), overlap);
     }
     return largest_of(overlap);

@@ -47,8 +47,8 @@ static double shaped(const opc_case *c, int64_t row, int64_t i, double x)
 static void shape_values(const opc_case *c, int input, void *dense)
 {
     const opc_softmax_params *p = opc_softmax_of(c);
-    const unsigned fills = 1u << OPC_EXACT | 1u << OPC_SPARSE | 1u << OPC_SAME_SIGN |
-                           1u << OPC_TIES | 1u << OPC_WIDE;
+    const unsigned fills =
+        1u << OPC_EXACT | 1u << OPC_SPARSE | 1u << OPC_SAME_SIGN | 1u << OPC_TIES | 1u << OPC_WIDE;
     opc_rows rows = opc_rows_of(&p->src, 1u << p->along);
     if (input == c->mask)
         opc_fill_mask(c, p->src.rank - 1 - p->along, 1, dense);

@@ -28,7 +28,10 @@ typedef struct {
     opc_range range; /* here */
 } opc_softmax_bound;
 
-/* `overlap` is the largest min(|scale * src|, |mask|) among the scores above -Inf. */
+/*
+ * `overlap` is the largest min(|scale * src|, |mask|). A score of -Inf does not count, unless its
+ * product may overflow and so make it a NaN.
+ */
 opc_softmax_bound opc_softmax_bound_of(const opc_job *job, const opc_weights *weights,
                                        double overlap);
 

@@ -48,8 +48,8 @@ opc_weight_errors opc_weight_errors_of(const opc_job *job, const opc_weights *w,
     bool truncates = model->truncates || (job->c->accumulate && model->truncates_f16);
     e.additions = truncates ? n : w->notable;
     /* Only in the relaxed model may exp(0) differ from 1, so there every step may rescale. */
-    e.whole = scores->zeros && !model->relaxed && e.additions == w->notable &&
-              w->notable <= sums.whole;
+    e.whole =
+        scores->zeros && !model->relaxed && e.additions == w->notable && w->notable <= sums.whole;
     double rescalings = e.whole ? 0 : model->relaxed ? n + 16 : e.additions - 1;
     e.rescaling = rescalings * (fmax(exponential, sums.unit) + sums.unit) * (1 + 0x1p-9);
 

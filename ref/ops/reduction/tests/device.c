@@ -8,7 +8,8 @@ static number product_of(device *d, const number *x, int count)
     if (count == 1)
         return x[0];
     if (d->order == PAIRWISE)
-        return times(d, product_of(d, x, count / 2), product_of(d, x + count / 2, count - count / 2));
+        return times(d, product_of(d, x, count / 2),
+                     product_of(d, x + count / 2, count - count / 2));
     number product = plain(1);
     for (int i = 0; i < count; i++)
         product = times(d, product, x[d->order == BACKWARD ? count - 1 - i : i]);

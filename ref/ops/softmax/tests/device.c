@@ -35,8 +35,8 @@ weighed weigh_on(device *d, const opc_case *c, const number *scores, const numbe
                                    (int)opc_min(block, count - i), w.largest);
         number rescale = weight_on(d, w.largest, next.largest);
         if (i > 0) {
-            next.weights = accumulated(d, plus(d, accumulated(d, times(d, w.weights, rescale)),
-                                               next.weights));
+            next.weights =
+                accumulated(d, plus(d, accumulated(d, times(d, w.weights, rescale)), next.weights));
             next.sum = accumulated(d, plus(d, accumulated(d, times(d, w.sum, rescale)), next.sum));
         }
         w = next;
@@ -54,8 +54,9 @@ static number softmax(device *d, const solved *s, const int64_t *at)
         from[p->along] = i;
         scores[i] = times(d, load(d, s, 0, opc_dense_index(&p->src, from)), plain((float)p->scale));
         if (s->c.mask >= 0)
-            scores[i] = plus(d, scores[i],
-                             load(d, s, s->c.mask, opc_broadcast_index(&p->mask, p->src.rank, from)));
+            scores[i] =
+                plus(d, scores[i],
+                     load(d, s, s->c.mask, opc_broadcast_index(&p->mask, p->src.rank, from)));
     }
     weighed w = weigh_on(d, &s->c, scores, NULL, (int)s->c.terms);
     number own = scores[at[p->along]];
