@@ -2,13 +2,14 @@
 FUZZ_CC = clang
 FUZZ_SECONDS = 600
 FUZZ_TARGETS = datasets/fuzz/case.fuzz datasets/fuzz/benchdnn.fuzz datasets/fuzz/npy.fuzz \
-	datasets/fuzz/safetensors.fuzz
+	datasets/fuzz/program.fuzz datasets/fuzz/safetensors.fuzz
 FUZZ_FLAGS = -std=gnu11 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_LIBS = datasets/fuzz/libfuzzed.a $(JANSSON_LIBS) $(SLEEF_LIBS) $(NETTLE_LIBS) -lm
 
 # The readers again, with instrumentation.
 EXTRA_LIBRARIES = datasets/fuzz/libfuzzed.a
 datasets_fuzz_libfuzzed_a_SOURCES = datasets/fuzz/target.c datasets/fuzz/target.h \
+	conformance/devices/program_reader.c conformance/report/escape.c \
 	$(datasets_libdatasets_a_SOURCES) $(ref_libref_la_SOURCES)
 datasets_fuzz_libfuzzed_a_CFLAGS = $(FUZZ_FLAGS)
 

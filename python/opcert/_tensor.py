@@ -54,6 +54,7 @@ class Tensor:
         self._places: dict[object, Place] = {}
         self._copies: list[Place] = []
         self._handed_out = False
+        self._last_view: Any = None
         axes = Axes()
         rank = lib.opc_tensor_shape(case, number, axes)
         self.name: str = lib.opc_tensor_name(case, number).decode()
@@ -88,9 +89,11 @@ class Tensor:
             self._places[key] = kind(like, self._region)
         size, start = self.dtype.itemsize, self._memory.guard
         if self._is_blocked:
-            return self._places[key].view(self.type, start, (self._bytes // size,), (size,), 0)
-        strides = tuple(pitch * size for pitch in self.pitches)
-        return self._places[key].view(self.type, start, self.shape, strides, self.offset * size)
+            geometry: Any = (self._bytes // size,), (size,), 0
+        else:
+            geometry = self.shape, tuple(p * size for p in self.pitches), self.offset * size
+        self._last_view = self._places[key].view(self.type, start, *geometry)
+        return self._last_view
 
     @cached_property
     def _region(self) -> Array:
@@ -139,6 +142,8 @@ class Tensor:
 
     def _store(self, output: Any) -> None:
         """Takes an output that is dense or packed. It may be a view of this very buffer."""
+        if output is self._last_view:
+            return
         array = to_numpy(output)
         is_packed = array.shape == self._flat.shape and not self._is_dense
         if array.shape != self.shape and not is_packed:
@@ -154,4 +159,5 @@ class Tensor:
 
     def _poison(self) -> None:
         self._places.clear()
+        self._last_view = None
         lib.opc_prepare_output(self._memory.result, self._flat.ctypes.data, self._bytes)
