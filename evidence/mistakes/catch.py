@@ -45,8 +45,12 @@ def run_plainly(launch: opcert.Launch) -> Any:
 
     queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
     src, dst = (pyopencl.array.to_device(queue, array) for array in launch.args[:2])
-    kernel = getattr(pyopencl.Program(queue.context, launch.source).build(launch.options), launch.kernel)
-    kernel(queue, (launch.global_size,), (launch.local_size,), src.data, dst.data, np.int32(src.size))
+    kernel = getattr(
+        pyopencl.Program(queue.context, launch.source).build(launch.options), launch.kernel
+    )
+    kernel(
+        queue, (launch.global_size,), (launch.local_size,), src.data, dst.data, np.int32(src.size)
+    )
     return dst
 
 

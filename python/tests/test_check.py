@@ -271,7 +271,9 @@ def test_pytorch_s_tensors():
         lambda case, src: OnlyDLPack(src.clone()),
     ):
         assert opcert.check(function, [line], like=like).ok
-    assert only_failure(lambda case, src: src.neg_().neg(), line, like=like).cause == "input changed"
+    assert (
+        only_failure(lambda case, src: src.neg_().neg(), line, like=like).cause == "input changed"
+    )
 
 
 def test_long_runs_show_progress_and_slow_failures_end_them(capsys, monkeypatch):

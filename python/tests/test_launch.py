@@ -93,5 +93,7 @@ def test_guards_on_a_device():
         case = opcert.Case("convert src=5")
         case.output(like).set(np.append(case.inputs["src"][:4], np.float32(0)))
         case.check()
-    report = opcert.check(lambda case, src: copy(case, src, 1), ["convert src=5"], like=like, patience=0)
+    report = opcert.check(
+        lambda case, src: copy(case, src, 1), ["convert src=5"], like=like, patience=0
+    )
     assert "0 bytes after the end of dst" in report.failures[0].reason

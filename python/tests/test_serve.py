@@ -50,7 +50,9 @@ def test_a_script_offers_its_cases_and_failures_shrink_inside_its_constraints(tm
 
 def test_each_mishap_costs_one_check(tmp_path):
     lines = [f"convert src=8 seed={seed}" for seed in range(1, 6)]
-    checks = run(tmp_path, SCRIPT, *lines, "convert src=9", "convert src=8 post=abs", "--reduce=0")
+    checks = run(
+        tmp_path, SCRIPT, *lines, "convert src=9", "convert src=8 post=abs", "--reduce-seconds=0"
+    )
     found = {check["case"]: (check["status"], check.get("cause")) for check in checks}
     assert [found.pop(line) for line in lines] == [
         ("crash", "SIGABRT"),
@@ -63,11 +65,13 @@ def test_each_mishap_costs_one_check(tmp_path):
 
 
 def test_a_served_launch_gives_its_own_output(tmp_path):
-    script = """
+    script = '''
 import opcert
-source = "kernel void k(global float *a, global float *b) { b[0] = nextafter(exp(a[0]), 9.0f); }"
-opcert.serve(lambda case: opcert.Launch(source, "k", ["src", "dst"], 1, 1), ["convert src=1 post=exp"])
-"""
+source = """kernel void k(global float *a, global float *b)
+{ b[get_global_id(0)] = nextafter(exp(a[get_global_id(0)]), 9.0f); }"""
+launch = opcert.Launch(source, "k", ["src", "dst"], 16, 1)
+opcert.serve(lambda case: launch, ["convert src=16 post=exp"])
+'''
     (check,) = run(tmp_path, script)
     assert check["status"] == "pass" and check["max_ulp"] > 0
 
@@ -93,7 +97,9 @@ def test_forgets(case):
     pass
 """)
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "test_mine.py"]
-    done = subprocess.run([*command, EXAMPLES / "with_pytest.py"], cwd=tmp_path, capture_output=True)
+    done = subprocess.run(
+        [*command, EXAMPLES / "with_pytest.py"], cwd=tmp_path, capture_output=True
+    )
     printed = done.stdout.decode()
     assert "3 failed" in printed and "1 skipped, 1 warning" in printed
     assert "Reduced to: convert src=20\n" in printed and "Reduced to: convert src=41\n" in printed

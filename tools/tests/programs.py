@@ -82,7 +82,7 @@ class Programs(ProgramTest):
         for number, (line, outcome) in enumerate(lines.items()):
             wanted |= {line: outcome, f"convert src={number + 1}": ("pass", None)}
         wanted["convert src=3000000"] = "pass", None  # past the size of a pipe, in several regions
-        self.moody(*wanted, "--timeout=2", "--reduce=0", "--out=out", status=1)
+        self.moody(*wanted, "--timeout=2", "--reduce-seconds=0", "--out=out", status=1)
         found = {c["case"]: (c["status"], c.get("cause")) for c in self.results("out")}
         self.assertEqual(found, wanted)
 
