@@ -43,6 +43,7 @@ include ref/ops/Makefile.am
 include evidence/crosscheck/Makefile.am
 include evidence/mutants/Makefile.am
 include evidence/bench/Makefile.am
+include python/Makefile.am
 include evidence/twins/Makefile.am
 
 if HAVE_CHECK
