@@ -240,6 +240,33 @@ static void to_one_row(opc_draft *d)
     opc_draft_resize(d, &(opc_shape){2, {1, opc_draw(d, 2, 150)}});
 }
 
+static bool has_large_tiles(const opc_case *c)
+{
+    const opc_matmul_params *p = opc_matmul_of(c);
+    return p->m > 128 && p->n > 128 && opc_case_work(c) >= 5e7;
+}
+
+/* Kernels choose their larger tiles only for so much work. */
+static void list_large_tiles(opc_draft *d)
+{
+    opc_emit(d, "src=129x3001 weights=3001x131 bias=1 fill=exact");
+    opc_emit(d, "src=1153x41 weights=1155x41 transpose=weights type=f16 dst_type=f32 fill=exact");
+}
+
+static bool has_many_blocks(const opc_case *c)
+{
+    const opc_tensor *weights = &c->input[OPC_MATMUL_WEIGHTS];
+    return weights->format && opc_elements(&weights->shape) > 1 << 19;
+}
+
+/* Their codes nearly fill the largest 1D image that every device allows. */
+static void list_many_blocks(opc_draft *d)
+{
+    opc_emit(d, "src=1x4096 weights=511x4096 transpose=weights weights_type=q4_0 fill=exact");
+    opc_emit(d, "src=2x2048 weights=515x2048 transpose=weights weights_type=q6_k precision=q8 "
+                "fill=exact");
+}
+
 static void list_long_loops(opc_draft *d)
 {
     opc_emit(d, "src=1x70001 weights=70001x2 fill=exact");
@@ -274,6 +301,10 @@ static const opc_edge_class classes[] = {
      .steer = to_leading_dimensions},
     {"one_row", "A vector times a matrix, as for a single token", OPC_SMOKE, has_one_row,
      .steer = to_one_row},
+    {"large_tiles", "Enough work for the largest tiles, with ragged edges", OPC_STANDARD,
+     has_large_tiles, .list = list_large_tiles},
+    {"many_blocks", "Over 512 KiB of block weights", OPC_STANDARD, has_many_blocks,
+     .list = list_many_blocks},
     OPC_LONG_LOOP_CLASS(list_long_loops),
     OPC_HUGE_CLASS(list_huge),
     {0},
