@@ -1,14 +1,44 @@
 libsuite_a_SOURCES += \
-	ocl/generator/arithmetic.c ocl/generator/arithmetic.h \
-	ocl/generator/evaluate.c ocl/generator/evaluate.h \
+	conformance/cases/generated.h \
+	ocl/generator/arithmetic.c \
+	ocl/generator/arithmetic.h \
+	ocl/generator/builder.c \
+	ocl/generator/builder.h \
+	ocl/generator/choices.c \
+	ocl/generator/choices.h \
+	ocl/generator/combine.c \
+	ocl/generator/evaluate.c \
+	ocl/generator/evaluate.h \
 	ocl/generator/expressions.c \
+	ocl/generator/fold.c \
+	ocl/generator/forms.h \
+	ocl/generator/generator.c \
 	ocl/generator/generator.h \
 	ocl/generator/groups.c \
+	ocl/generator/loads.c \
 	ocl/generator/machine.h \
 	ocl/generator/memory.c \
 	ocl/generator/operations.h \
+	ocl/generator/ops/contractions.c \
+	ocl/generator/ops/maps.c \
+	ocl/generator/ops/rows.c \
+	ocl/generator/ops/window.h \
+	ocl/generator/output.c \
 	ocl/generator/print.c \
+	ocl/generator/random.c \
+	ocl/generator/rewrites/barriers.c \
+	ocl/generator/rewrites/code.c \
+	ocl/generator/rewrites/detours.c \
+	ocl/generator/rewrites/guards.c \
+	ocl/generator/rewrites/identities.c \
+	ocl/generator/rewrites/indices.c \
+	ocl/generator/rewrites/loops.c \
+	ocl/generator/rewrites/rewrites.h \
+	ocl/generator/rewrites/sites.c \
 	ocl/generator/statements.c \
+	ocl/generator/table.c \
 	ocl/generator/tidy.c \
-	ocl/generator/tree.c ocl/generator/tree.h \
-	ocl/generator/well_formed.c
+	ocl/generator/tree.c \
+	ocl/generator/tree.h \
+	ocl/generator/well_formed.c \
+	ocl/generator/work.c

@@ -286,3 +286,41 @@ void opc_cell_store(opc_scalar scalar, uint8_t *bytes, opc_cell x)
     for (int i = 0, size = opc_scalar_size(scalar); i < size; i++, x >>= 8)
         bytes[i] = (uint8_t)x;
 }
+
+int opc_cells_of(const opc_tree *tree, opc_ctype type)
+{
+    if (type.pointer || type.scalar != OPC_C_STRUCT)
+        return type.pointer ? 1 : type.width;
+    int cells = 0;
+    for (int i = 0; i < tree->structure[type.width].count; i++)
+        cells += opc_cells_of(tree, tree->structure[type.width].member[i].type);
+    return cells;
+}
+
+/* Copies a value from cells to bytes, or back. Returns the number of its cells. */
+static int move_cells(const opc_tree *tree, opc_ctype type, uint8_t *bytes, opc_cell *value,
+                      bool stores)
+{
+    int count = 0;
+    for (; type.scalar != OPC_C_STRUCT && count < type.width;
+         count++, bytes += opc_scalar_size(type.scalar))
+        if (stores)
+            opc_cell_store(type.scalar, bytes, value[count]);
+        else
+            value[count] = opc_cell_load(type.scalar, bytes);
+    for (int i = 0; type.scalar == OPC_C_STRUCT && i < tree->structure[type.width].count; i++)
+        count += move_cells(tree, tree->structure[type.width].member[i].type,
+                            bytes + opc_member_offset(tree, type.width, i), value + count, stores);
+    return count;
+}
+
+void opc_cells_from_bytes(const opc_tree *tree, opc_ctype type, const uint8_t *bytes,
+                          opc_cell *value)
+{
+    move_cells(tree, type, (uint8_t *)bytes, value, false);
+}
+
+void opc_cells_to_bytes(const opc_tree *tree, opc_ctype type, uint8_t *bytes, const opc_cell *value)
+{
+    move_cells(tree, type, bytes, (opc_cell *)value, true);
+}

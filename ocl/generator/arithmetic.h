@@ -42,4 +42,11 @@ opc_definedness opc_add_cells(opc_scalar scalar, const opc_cell *x, int count, o
 opc_cell opc_cell_load(opc_scalar scalar, const uint8_t *bytes);
 void opc_cell_store(opc_scalar scalar, uint8_t *bytes, opc_cell x);
 
+/* A whole value has a cell for each component of each member. */
+int opc_cells_of(const opc_tree *tree, opc_ctype type);
+void opc_cells_from_bytes(const opc_tree *tree, opc_ctype type, const uint8_t *bytes,
+                          opc_cell *value);
+void opc_cells_to_bytes(const opc_tree *tree, opc_ctype type, uint8_t *bytes,
+                        const opc_cell *value);
+
 #endif

@@ -105,13 +105,10 @@ void opc_act_together(opc_evaluator *e, const opc_node *n, opc_items items, opc_
                       opc_cell *value);
 
 /* memory.c */
-int opc_cells_of(const opc_tree *tree, opc_ctype type);
 void opc_object_make(opc_evaluator *e, opc_object *object, opc_object like, bool writable);
 void opc_object_release(opc_object *object);
 void opc_object_fill(opc_object *object, const void *bytes); /* as the host does */
 opc_cell opc_pointer_add(opc_evaluator *e, opc_cell pointer, opc_cell count, size_t size);
-void opc_cells_from_bytes(const opc_tree *tree, opc_ctype type, const uint8_t *bytes,
-                          opc_cell *value);
 
 /* Reads or writes a value. With `whole`, it must be aligned as its type and not as a component. */
 void opc_access_memory(opc_evaluator *e, opc_touch touch, int item, opc_cell pointer,

@@ -6,16 +6,6 @@
 /* Bytes that the host or a char has written may be read as anything. */
 #define ANY_TYPE OPC_C_UCHAR
 
-int opc_cells_of(const opc_tree *tree, opc_ctype type)
-{
-    if (type.pointer || type.scalar != OPC_C_STRUCT)
-        return type.pointer ? 1 : type.width;
-    int cells = 0;
-    for (int i = 0; i < tree->structure[type.width].count; i++)
-        cells += opc_cells_of(tree, tree->structure[type.width].member[i].type);
-    return cells;
-}
-
 void opc_object_make(opc_evaluator *e, opc_object *object, opc_object like, bool writable)
 {
     size_t bytes = like.size * (like.space == OPC_PRIVATE ? (size_t)e->most_items : 1);
@@ -135,22 +125,6 @@ void opc_access_memory(opc_evaluator *e, opc_touch touch, int item, opc_cell poi
         opc_access_memory(e, touch, item, pointer + opc_member_offset(e->tree, type.width, i),
                           s->member[i].type, true, value);
         value += opc_cells_of(e->tree, s->member[i].type);
-    }
-}
-
-void opc_cells_from_bytes(const opc_tree *tree, opc_ctype type, const uint8_t *bytes,
-                          opc_cell *value)
-{
-    if (type.scalar != OPC_C_STRUCT) {
-        for (int i = 0; i < type.width; i++)
-            value[i] = opc_cell_load(type.scalar, bytes + i * opc_scalar_size(type.scalar));
-        return;
-    }
-    const opc_struct *s = &tree->structure[type.width];
-    for (int i = 0; i < s->count; i++) {
-        opc_cells_from_bytes(tree, s->member[i].type,
-                             bytes + opc_member_offset(tree, type.width, i), value);
-        value += opc_cells_of(tree, s->member[i].type);
     }
 }
 

@@ -401,10 +401,6 @@ static void print_for(printer *p, opc_ref ref)
     const opc_node *node = p->tree->node;
     opc_ref start = node[ref].child, condition = node[start].next, step = node[condition].next;
     int visible = p->visible;
-    if (node[ref].value) {
-        SAY(node[ref].value > 0 ? "#pragma unroll %d\n" : "#pragma unroll\n", (int)node[ref].value);
-        indent(p, 0);
-    }
     if (!node[start].child && !node[step].child) {
         print_head(p, "while", condition);
     } else {
@@ -422,6 +418,11 @@ static void print_for(printer *p, opc_ref ref)
     p->visible = visible;
 }
 
+static bool is_unrolled(const opc_node *n)
+{
+    return (n->kind == OPC_NODE_FOR || n->kind == OPC_NODE_DO) && n->value;
+}
+
 /* C lets only a statement follow a label: no declaration, pragma or brace. */
 static void print_label(printer *p, const opc_node *n)
 {
@@ -430,14 +431,17 @@ static void print_label(printer *p, const opc_node *n)
         SAY("label_%d:", (int)n->value);
     else
         SAY(n->value == OPC_DEFAULT_CASE ? "default:" : "case %" PRId64 ":", n->value);
-    SAY("%s\n",
-        !n->next || next->kind == OPC_NODE_DECLARE || next->kind == OPC_NODE_FOR ? ";" : "");
+    SAY("%s\n", !n->next || next->kind == OPC_NODE_DECLARE || is_unrolled(next) ? ";" : "");
 }
 
 static void print_statement(printer *p, opc_ref ref)
 {
     const opc_node *n = &p->tree->node[ref];
     indent(p, n->kind == OPC_NODE_LABEL || n->kind == OPC_NODE_CASE);
+    if (is_unrolled(n)) {
+        SAY(n->value > 0 ? "#pragma unroll %d\n" : "#pragma unroll\n", (int)n->value);
+        indent(p, 0);
+    }
     switch (n->kind) {
     case OPC_NODE_BLOCK:
         SAY("{\n");

@@ -171,6 +171,20 @@ static bool can_open(const tidier *t, opc_ref block)
     return true;
 }
 
+/* `int x; x = e;` becomes `int x = e;`. */
+static void join_first_value(tidier *t, opc_node *declaration)
+{
+    opc_node *next = &t->tree->node[declaration->next], *place = &t->tree->node[next->child];
+    if (declaration->kind != OPC_NODE_DECLARE || declaration->child ||
+        next->kind != OPC_NODE_ASSIGN || place->kind != OPC_NODE_VARIABLE ||
+        place->value != declaration->value ||
+        opc_tree_holds(t->tree, place->next, OPC_NODE_VARIABLE, place->value))
+        return;
+    declaration->child = place->next;
+    declaration->next = next->next;
+    t->changed = true;
+}
+
 static void tidy_node(tidier *t, opc_ref ref);
 
 static void tidy_block(tidier *t, opc_ref block)
@@ -178,6 +192,7 @@ static void tidy_block(tidier *t, opc_ref block)
     opc_node *node = t->tree->node;
     bool reachable = true;
     for (opc_ref *link = &node[block].child, ref; (ref = *link);) {
+        join_first_value(t, &node[ref]);
         tidy_node(t, ref);
         reachable |= node[ref].kind == OPC_NODE_LABEL || node[ref].kind == OPC_NODE_CASE;
         if (!is_needed(t, ref) || (!reachable && node[ref].kind != OPC_NODE_DECLARE)) {

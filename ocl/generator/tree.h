@@ -74,7 +74,7 @@ typedef enum {
      * most one simple statement. value: 0, the count of an unroll pragma, or -1 for one without.
      */
     OPC_NODE_FOR,
-    OPC_NODE_DO,     /* body, condition */
+    OPC_NODE_DO,     /* body, condition; value: as for a `for` */
     OPC_NODE_SWITCH, /* selector, a block with cases among its statements */
     OPC_NODE_CASE,   /* value: the selector's, or OPC_DEFAULT_CASE */
     OPC_NODE_LABEL,  /* value: its number */
@@ -95,7 +95,6 @@ typedef enum {
     OPC_ROLE_INDEX,   /* a product or quotient of indices. A quotient's operands are not negative */
     OPC_ROLE_LOAD,    /* reads an element of an input */
     OPC_ROLE_COUNTED, /* for (int k = first; k < limit; k += step), with turns in any order */
-    OPC_ROLE_ORDERED, /* the same, but the order matters */
 } opc_node_role;
 
 typedef struct {
