@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "conformance/cases/generated.h"
 #include "conformance/devices/program.h"
 #include "conformance/plan/standalone.h"
 #include "datasets/golden.h"
+#include "ref/core/random.h"
 #include "ref/core/twins.h"
 
 /*
@@ -17,6 +19,11 @@
  * case; then perhaps a tab and a kernel's line.
  */
 #define MAX_RECORD (OPC_MAX_LINE + OPC_MAX_KERNEL_LINE + 64)
+
+static const int level_kernels[OPC_LEVELS] = {24, 300, 5000};
+
+/* A soak has a generated kernel for so many cases, which take about as long as its build. */
+#define SOAK_CASES_A_KERNEL 250
 
 /* The hashes of the records so far: eight bytes a case, and all that grows with a selection. */
 typedef struct {
@@ -31,6 +38,9 @@ typedef struct {
     hash_set seen;
     struct sha256_ctx hash;
     int64_t offered;
+    int64_t parts; /* that go to the shards in turn: a case, or all cases of one kernel */
+    char last_kernel[OPC_MAX_KERNEL_LINE + 1];
+    FILE *given; /* for --kernels: the lines of the given cases that generated kernels take */
 } collector;
 
 static uint64_t *slot_for(const hash_set *set, uint64_t hash)
@@ -62,13 +72,19 @@ static bool matches(const opc_patterns *patterns, const opc_case *c)
     return opc_patterns_match(patterns, c->line) || opc_patterns_match(patterns, c->id);
 }
 
+static bool is_selected(const collector *all, const opc_case *c)
+{
+    const opc_selector *selector = all->selector;
+    return (!selector->ops || selector->ops >> c->op->index & 1) &&
+           (!selector->filter || matches(&all->filter, c)) && !matches(&selector->excluded, c);
+}
+
 static opc_status collect(void *context, const opc_case *c, opc_sample sample)
 {
     collector *all = context;
     const opc_selector *selector = all->selector;
     all->offered++;
-    if ((selector->ops && !(selector->ops >> c->op->index & 1)) ||
-        (selector->filter && !matches(&all->filter, c)) || matches(&selector->excluded, c))
+    if (!is_selected(all, c))
         return OPC_OK;
 
     char record[MAX_RECORD], hex[17];
@@ -86,9 +102,12 @@ static opc_status collect(void *context, const opc_case *c, opc_sample sample)
     *slot = hash;
 
     sha256_update(&all->hash, (size_t)length, (const uint8_t *)record);
-    if ((int)(all->seen.used++ % (size_t)selector->shards) == selector->shard - 1) {
+    all->seen.used++;
+    all->parts += !sample.kernel[0] || strcmp(sample.kernel, all->last_kernel) != 0;
+    memcpy(all->last_kernel, sample.kernel, strlen(sample.kernel) + 1);
+    if ((all->parts - 1) % selector->shards == selector->shard - 1) {
         fputs(record, all->selection->spool);
-        all->selection->count++;
+        all->selection->count += !sample.kernel[0];
         all->selection->bytes += length;
     }
     return OPC_OK;
@@ -130,6 +149,8 @@ static opc_status collect_within_limits(void *context, const opc_case *c)
     OPC_TRY(collect(context, c, (opc_sample){0}));
     if (all->seen.used == before)
         return OPC_OK;
+    if (all->given && opc_generated_variant.takes(c))
+        fprintf(all->given, "%s\n", c->line);
     OPC_TRY(opc_check_memory(c, all->selector->max_memory));
     return opc_check_work(c, all->selector->max_work);
 }
@@ -168,12 +189,50 @@ static opc_status collect_corpus(collector *all)
 
 static opc_status collect_level(collector *all)
 {
-    for (int level = 0; level < OPC_LEVELS; level++)
-        if (!strcasecmp(all->selector->level, opc_level_names[level]))
-            return opc_level_cases_of(all->selector->ops, (opc_level)level, all->selector->seed,
-                                      collect_of_level, all);
-    return opc_fail("unknown level '%s'; the levels are smoke, standard and full",
-                    all->selector->level);
+    const opc_selector *s = all->selector;
+    opc_level level = OPC_SMOKE;
+    while (level < OPC_LEVELS && strcasecmp(s->level, opc_level_names[level]) != 0)
+        level++;
+    if (level == OPC_LEVELS)
+        return opc_fail("unknown level '%s'; the levels are smoke, standard and full", s->level);
+    OPC_TRY(opc_level_cases_of(s->ops, level, s->seed, collect_of_level, all));
+    /* They are drawn for all ops and then narrowed, so a narrowed level is a part of the whole. */
+    for (int i = 0; i < level_kernels[level]; i++)
+        OPC_TRY(opc_random_kernel(s->seed, i, 0, collect, all));
+    return level == OPC_SMOKE ? OPC_OK : collect_corpus(all);
+}
+
+/* The given cases take turns. */
+static opc_status collect_kernels_of_given(collector *all)
+{
+    if (all->seen.used && !ftell(all->given))
+        return opc_fail("--kernels: generated kernels take only %s, and none of these is one",
+                        opc_generated_variant.cases);
+    char line[OPC_MAX_LINE + 2];
+    rewind(all->given);
+    for (int i = 0; all->seen.used && i < all->selector->kernels; i++) {
+        if (!fgets(line, sizeof line, all->given) &&
+            (fseek(all->given, 0, SEEK_SET) || !fgets(line, sizeof line, all->given)))
+            return opc_fail("cannot read the cases back from their temporary file");
+        opc_case c;
+        OPC_TRY(opc_case_read(strsep(&(char *){line}, "\n"), &c));
+        OPC_TRY(collect(all, &c, opc_random_kernel_for(all->selector->seed, i, &c)));
+    }
+    return OPC_OK;
+}
+
+/* Only a kernel that has a selected case, and that no level has brought, counts. */
+static opc_status collect_own_kernels(collector *all)
+{
+    enum { PATIENCE = 20000 };
+    const opc_selector *s = all->selector;
+    for (int64_t i = 0, kept = 0, last = 0; kept < s->kernels && i < last + PATIENCE; i++) {
+        size_t before = all->seen.used;
+        OPC_TRY(opc_random_kernel(s->seed, i, s->ops, collect, all));
+        kept += all->seen.used > before;
+        last = all->seen.used > before ? i : last;
+    }
+    return OPC_OK;
 }
 
 static opc_status strike_off(void *context, const opc_case *c)
@@ -196,6 +255,8 @@ static opc_status collect_sources(collector *all)
     const opc_selector *selector = all->selector;
     if (selector->golden && selector->twins)
         return opc_fail("a dataset holds only its own cases: give --twins to `golden write`");
+    if (selector->kernels && opc_has_given_cases(selector))
+        OPC_TRY(opc_temporary_file(&all->given));
     for (int i = 0; i < selector->line_count; i++) {
         opc_case c;
         OPC_TRY(opc_case_read(selector->lines[i], &c));
@@ -215,10 +276,12 @@ static opc_status collect_sources(collector *all)
         OPC_TRY(opc_golden_cases(selector->golden, collect_given, all));
     if (selector->offer)
         OPC_TRY(opc_program_cases(selector->offer, selector->seed, collect_given, all));
+    if (all->given)
+        OPC_TRY(collect_kernels_of_given(all));
     if (selector->level)
         OPC_TRY(collect_level(all));
-    if (selector->level && strcasecmp(selector->level, opc_level_names[OPC_SMOKE]) != 0)
-        OPC_TRY(collect_corpus(all));
+    if (selector->kernels && !all->given)
+        OPC_TRY(collect_own_kernels(all));
     if (!all->offered)
         return opc_fail("the selection holds no case");
     if (!all->seen.used)
@@ -261,6 +324,8 @@ static opc_status finish(collector *all, opc_status status)
     opc_sha256_hex(digest, sizeof digest, selection->hash, sizeof selection->hash - 1);
     opc_patterns_release(&all->filter);
     free(all->seen.slot);
+    if (all->given)
+        fclose(all->given);
     if (status == OPC_OK && (fflush(selection->spool) || ferror(selection->spool)))
         status = opc_fail("cannot keep the cases in a temporary file: %s", strerror(errno));
     if (status != OPC_OK)
@@ -280,7 +345,15 @@ opc_status opc_select_random(const opc_selector *selector, uint64_t seed, int co
 {
     collector all;
     OPC_TRY(start(&all, selector, selection));
-    return finish(&all, opc_soak_cases(seed, count, collect, &all));
+    opc_status status = OPC_OK;
+    for (int i = 0; i * SOAK_CASES_A_KERNEL < count && status == OPC_OK; i++) {
+        int cases = (int)opc_min(SOAK_CASES_A_KERNEL, count - i * SOAK_CASES_A_KERNEL);
+        status =
+            opc_soak_cases(i ? opc_random(seed, 0, (uint64_t)i).v[0] : seed, cases, collect, &all);
+        if (status == OPC_OK)
+            status = opc_random_kernel(seed, i, 0, collect, &all);
+    }
+    return finish(&all, status);
 }
 
 void opc_selection_release(opc_selection *selection)
@@ -352,7 +425,8 @@ opc_status opc_selection_each(const opc_selection *selection, opc_case_visitor v
         opc_case c;
         opc_sample sample;
         OPC_TRY(opc_selection_read(selection, &offset, &c, &sample));
-        OPC_TRY(visit(context, &c));
+        if (!sample.kernel[0])
+            OPC_TRY(visit(context, &c));
     }
     return OPC_OK;
 }

@@ -28,6 +28,7 @@ typedef struct {
     bool twins;       /* given cases get their twins too, as levels and networks always do */
     bool no_twins;    /* none get them, for timing */
     bool same_output; /* twins keep post-ops and dst_type, for a user's program */
+    int kernels; /* generated ones: for the given cases if there are any, or else on their own */
     uint64_t seed;
     bool seed_given;
     unsigned ops; /* a bit for each op's index, or 0 for all */
@@ -46,7 +47,7 @@ static inline bool opc_has_given_cases(const opc_selector *s)
 
 typedef struct {
     FILE *spool;
-    int64_t count;
+    int64_t count; /* without the cases that are there for one kernel alone */
     int64_t bytes; /* of the spool */
     char hash[17]; /* of the cases and samples before sharding */
 } opc_selection;
@@ -71,7 +72,8 @@ opc_status opc_check_work(const opc_case *c, double max_work);
 
 void opc_selection_release(opc_selection *selection);
 
-/* Passes on every case in order. It may be called again. */
+/* Passes on, in order, every case that is not there for one kernel alone. It may be called again.
+ */
 opc_status opc_selection_each(const opc_selection *selection, opc_case_visitor visit,
                               void *context);
 

@@ -4,6 +4,26 @@
 
 #define BLANKS " \t\r\n"
 
+const opc_limits opc_usual_limits = {
+    .gpu = true,
+    .version = 30,
+    .address_bits = 64,
+    .compute_units = 32,
+    .memory = UINT64_C(1) << 40,
+    .largest_buffer = UINT64_C(1) << 38,
+    .local_memory = 48 << 10,
+    .alignment = 128,
+    .largest_group = 1024,
+    .largest_range = {1024, 1024, 64},
+    .largest_image = {16384, 16384},
+    .largest_image_buffer = 1 << 27,
+    .constant_arguments = 8,
+    .constant_memory = 64 << 10,
+    .capabilities = OPC_HAS_EVERYTHING,
+    .half_denormals = true,
+    .intel_sub_groups = 8 | 16 | 32,
+};
+
 const opc_variant *opc_kernel_variant(const opc_op *op, const char *line)
 {
     char name[64] = "";

@@ -32,6 +32,9 @@ typedef struct opc_plan_options {
     const char *build_options; /* added to every program's; may be NULL */
 } opc_plan_options;
 
+/* A usual GPU that has every capability, for plans that no device will run. */
+extern const opc_limits opc_usual_limits;
+
 /* The plan must be released either way. One that the device cannot run says why in `skip`. */
 opc_status opc_kernel_plan(const opc_kernel *kernel, const opc_case *c,
                            const opc_plan_options *options, opc_plan *plan);

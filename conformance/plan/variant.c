@@ -2,12 +2,14 @@
 
 #include <stdio.h>
 
+#include "conformance/plan/kernel.h"
 #include "conformance/plan/standalone.h"
 
 const char *const opc_build_names[OPC_BUILDS] = {"generic", "specialised",
                                                  "specialised-opt-disable", "binary", "spirv"};
 
-const opc_variant *const opc_shared_variants[] = {&opc_corpus_variant, NULL};
+const opc_variant *const opc_shared_variants[] = {&opc_generated_variant, &opc_corpus_variant,
+                                                  NULL};
 
 const opc_tile opc_no_tiles[] = {{0}};
 

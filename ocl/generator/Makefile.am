@@ -42,3 +42,5 @@ libsuite_a_SOURCES += \
 	ocl/generator/tree.h \
 	ocl/generator/well_formed.c \
 	ocl/generator/work.c
+
+include evidence/generator/Makefile.am

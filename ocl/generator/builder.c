@@ -282,7 +282,7 @@ opc_ref opc_size(opc_builder *b, int64_t value, const char *name, ...)
     return value == 0 || value == 1 || is_full ? INT(value) : opc_number(b, text, value);
 }
 
-opc_ref opc_put(opc_builder *b, opc_ref statement)
+opc_ref opc_append(opc_builder *b, opc_ref statement)
 {
     opc_cursor *cursor = &b->cursor[b->depth - 1];
     opc_ref copy = opc_tree_add(b->tree, (opc_node){0}, 0, NULL);
@@ -295,10 +295,10 @@ opc_ref opc_put(opc_builder *b, opc_ref statement)
     return *link = cursor->last = copy;
 }
 
-void opc_put_first(opc_builder *b, opc_ref statement)
+void opc_prepend(opc_builder *b, opc_ref statement)
 {
     opc_begin_at(b, (opc_cursor){.block = b->function->body});
-    opc_ref first = opc_put(b, statement);
+    opc_ref first = opc_append(b, statement);
     opc_end(b);
     for (opc_cursor *cursor = b->cursor; cursor < b->cursor + b->depth; cursor++)
         if (cursor->block == b->function->body && !cursor->last)
@@ -339,7 +339,7 @@ void opc_end(opc_builder *b)
 /* Puts a statement, and moves into its child number `body`. */
 static opc_ref begin(opc_builder *b, opc_ref statement, int body, bool uniform)
 {
-    statement = opc_put(b, statement);
+    statement = opc_append(b, statement);
     opc_begin_at(b, (opc_cursor){opc_child(b->tree, statement, body),
                                  .together = uniform && NODE(statement)->together});
     return statement;
@@ -392,6 +392,6 @@ opc_ref opc_begin_count(opc_builder *b, const char *name, opc_ref first, opc_ref
 void opc_jump_if(opc_builder *b, opc_ref condition, opc_node_kind jump, int label)
 {
     opc_begin_if(b, condition, false);
-    opc_put(b, opc_statement(b, jump, label, 0));
+    opc_append(b, opc_statement(b, jump, label, 0));
     opc_end(b);
 }

@@ -128,14 +128,14 @@ opc_ref opc_size(opc_builder *b, int64_t value, const char *name, ...) OPC_PRINT
 
 /* Statements. */
 
-opc_ref opc_put(opc_builder *b, opc_ref statement);
-void opc_put_first(opc_builder *b, opc_ref statement); /* in the function */
+opc_ref opc_append(opc_builder *b, opc_ref statement);
+void opc_prepend(opc_builder *b, opc_ref statement); /* in the function */
 opc_ref opc_statement(opc_builder *b, opc_node_kind kind, int64_t value, opc_ref child);
 opc_ref opc_assignment(opc_builder *b, opc_ref place, opc_ref value);
 void opc_barrier(opc_builder *b, int fences);
 
-#define PUT(kind, value, child) opc_put(b, opc_statement(b, OPC_NODE_##kind, value, child))
-#define SET(place, value) opc_put(b, opc_assignment(b, place, value))
+#define PUT(kind, value, child) opc_append(b, opc_statement(b, OPC_NODE_##kind, value, child))
+#define SET(place, value) opc_append(b, opc_assignment(b, place, value))
 #define UPDATE(place, name, value) SET(place, OP(name, place, value))
 
 /*

@@ -56,8 +56,8 @@ static opc_ref find_buffer(opc_builder *b, int buffer, opc_variable like, opc_ar
         b, part, start,
         (opc_argument){OPC_ARG_START, buffer, .bytes = opc_ctype_size(b->tree, start.type)});
     opc_ref pointer = opc_new_variable(b, name, like);
-    opc_put_first(b, opc_statement(b, OPC_NODE_DECLARE, NODE(pointer)->value,
-                                   OP_TO(like.type, CAST, OP(ADD, all, at))));
+    opc_prepend(b, opc_statement(b, OPC_NODE_DECLARE, NODE(pointer)->value,
+                                 OP_TO(like.type, CAST, OP(ADD, all, at))));
     return pointer;
 }
 

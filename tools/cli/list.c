@@ -17,6 +17,19 @@ typedef struct {
     bool ids;
 } arguments;
 
+/* A generated kernel follows each of its cases as a comment. */
+static opc_status print_kernels(const opc_selection *selection, bool ids)
+{
+    for (int64_t offset = 0; offset < selection->bytes;) {
+        opc_case c;
+        opc_sample sample;
+        OPC_TRY(opc_selection_read(selection, &offset, &c, &sample));
+        if (sample.kernel[0])
+            printf("%s  # %s%s%s\n", c.line, ids ? c.id : "", ids ? " " : "", sample.kernel);
+    }
+    return OPC_OK;
+}
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     arguments *a = state->input;
@@ -52,6 +65,8 @@ int opc_list_command(int argc, char **argv)
     if (opc_select(&a.selector, &selection) != OPC_OK)
         return opc_refuse();
     opc_status status = opc_selection_each(&selection, print_case, &a.ids);
+    if (status == OPC_OK && a.selector.kernels)
+        status = print_kernels(&selection, a.ids);
     opc_selection_release(&selection);
     return status == OPC_OK ? OPC_EXIT_PASS : opc_refuse();
 }

@@ -10,6 +10,7 @@ enum {
     SKIP_UNSUPPORTED,
     NETWORK,
     LEVEL,
+    KERNELS,
     TWINS,
     OP,
     FILTER,
@@ -28,6 +29,8 @@ static const struct argp_option options[] = {
     {"network", NETWORK, "NAME", 0, "The layers of a real model; `opcert help networks` lists them",
      0},
     {"level", LEVEL, "LEVEL", 0, "smoke (the default), standard or full", 0},
+    {"kernels", KERNELS, "N", 0,
+     "N generated kernels, for the given cases or else each on a few of its own", 0},
     {"twins", TWINS, NULL, 0,
      "Add each case's twins, whose fills show what wide intervals or small values hide. Levels and "
      "networks always have them",
@@ -39,7 +42,7 @@ static const struct argp_option options[] = {
      "it against checks' names, ID/VARIANT/BUILD@DEVICE",
      0},
     {"shard", SHARD, "I/N", 0, "Only the Ith of N even parts, counted from 1", 0},
-    {"seed", SEED, "N", 0, "Picks a level's random cases (default: 1)", 0},
+    {"seed", SEED, "N", 0, "Picks random cases and generated kernels (default: 1)", 0},
     {0},
 };
 
@@ -108,6 +111,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
             s->overridden_level = s->level;
         s->level = text;
         break;
+    case KERNELS: s->kernels = opc_option_count(state, "--kernels", text, 10000000); break;
     case TWINS: s->twins = true; break;
     case OP: parse_ops(text, s); break;
     case FILTER: set_once(state, &s->filter, "--filter", text); break;
@@ -126,7 +130,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case ARGP_KEY_SUCCESS:
         if (s->benchdnn_driver && !s->benchdnn)
             argp_error(state, "--benchdnn-driver needs --benchdnn FILE");
-        s->by_default = !s->level && !opc_has_given_cases(s);
+        s->by_default = !s->level && !s->kernels && !opc_has_given_cases(s);
         if (s->by_default)
             s->level = opc_level_names[OPC_SMOKE];
         break;

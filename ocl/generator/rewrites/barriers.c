@@ -75,12 +75,12 @@ void opc_add_barrier(opc_builder *b, opc_ref site)
     opc_ref is_odd = OP(AND, QUERY(GROUP_ID, b->work.lane_axis), INT(1));
     if (IS("both_arms")) {
         opc_ref old = opc_take_out(b, site), branch = opc_begin_if(b, is_odd, false);
-        opc_put(b, opc_tree_copy(b->tree, old, 0, 0));
+        opc_append(b, opc_tree_copy(b->tree, old, 0, 0));
         opc_barrier(b, OPC_LOCAL_FENCE);
         opc_end(b);
         opc_begin_else(b, branch);
         opc_barrier(b, OPC_LOCAL_FENCE);
-        opc_put(b, old);
+        opc_append(b, old);
         return;
     }
     opc_go_after(b, site);
@@ -107,8 +107,8 @@ void opc_widen_fence(opc_builder *b, opc_ref site)
     }
     opc_ref old = opc_take_out(b, site), fence = opc_tree_copy(b->tree, old, 0, 0);
     NODE(NODE(fence)->child)->operation = OPC_FN_MEM_FENCE;
-    opc_put(b, fence);
-    opc_put(b, old);
+    opc_append(b, fence);
+    opc_append(b, old);
 }
 
 void opc_wrap_barrier(opc_builder *b, opc_ref site)
@@ -126,5 +126,5 @@ void opc_wrap_barrier(opc_builder *b, opc_ref site)
         opc_barrier(b, OPC_GLOBAL_FENCE);
         PUT(CASE, 0, 0);
     }
-    opc_put(b, old);
+    opc_append(b, old);
 }

@@ -222,7 +222,7 @@ opc_ref opc_make_helper(opc_builder *b, opc_ref node)
     opc_ref arguments[MOST_FREE];
     for (int i = 0; i < found.count; i++)
         arguments[i] = pass(b, node, found.variable[i]);
-    opc_put(b, is_statement ? node : opc_statement(b, OPC_NODE_RETURN, 0, node));
+    opc_append(b, is_statement ? node : opc_statement(b, OPC_NODE_RETURN, 0, node));
     opc_end(b);
     b->function = caller;
     return opc_tree_add(b->tree, (opc_node){OPC_NODE_CALL, .type = result, .value = number},

@@ -33,7 +33,7 @@ void opc_add_dead_code(opc_builder *b, opc_ref site)
         opc_ref byte = AT(opc_buffer_pointer(b, b->result, TYPE(UCHAR)), INT(0));
         UPDATE(byte, ADD, LIKE(byte, 1));
     } else {
-        opc_put(b, opc_statement(b, IS("break") ? OPC_NODE_BREAK : OPC_NODE_RETURN, 0, 0));
+        opc_append(b, opc_statement(b, IS("break") ? OPC_NODE_BREAK : OPC_NODE_RETURN, 0, 0));
     }
 }
 
@@ -72,7 +72,7 @@ void opc_respell_if(opc_builder *b, opc_ref site)
         opc_ref once = NEW_INT("once");
         opc_begin_loop(b, once, condition, once, opc_never(b), false);
     }
-    opc_put(b, CHILD(old, 1));
+    opc_append(b, CHILD(old, 1));
     if (IS("goto"))
         PUT(LABEL, label, 0);
 }

@@ -36,8 +36,8 @@ static opc_ref after(opc_builder *b, const counted *l, opc_ref from, opc_ref tur
 /* Puts a copy of the body, which takes this value of the counter. */
 static void put_turn(opc_builder *b, const counted *l, opc_ref k)
 {
-    opc_put(b, opc_tree_copy(b->tree, l->body, (int)NODE(l->k)->value,
-                             NODE(k)->kind <= OPC_NODE_VARIABLE ? k : opc_declare(b, "k", k)));
+    opc_append(b, opc_tree_copy(b->tree, l->body, (int)NODE(l->k)->value,
+                                NODE(k)->kind <= OPC_NODE_VARIABLE ? k : opc_declare(b, "k", k)));
 }
 
 static void put_turns(opc_builder *b, const counted *l, opc_ref first, opc_ref limit)
@@ -84,7 +84,7 @@ void opc_reorder_loop(opc_builder *b, opc_ref site)
     if (IS("down")) {
         opc_begin_loop(b, l.k, after(b, &l, l.first, OP(SUB, turns, INT(1))), OP(GE, l.k, l.first),
                        OP(SUB, l.k, l.step), false);
-        opc_put(b, l.body);
+        opc_append(b, l.body);
     } else if (IS("countdown")) {
         opc_ref left = NEW_INT("left");
         opc_begin_loop(b, left, OP(MAX, turns, INT(0)), left, OP(SUB, left, INT(1)), false);
@@ -151,7 +151,7 @@ void opc_change_exit(opc_builder *b, opc_ref site)
                     : IS("goto") ? OPC_NODE_GOTO
                                  : OPC_NODE_CONTINUE,
                     IS("goto") ? label : 0);
-    opc_put(b, l.body);
+    opc_append(b, l.body);
     if (IS("last"))
         opc_jump_if(b, OP(GE, next, l.limit), OPC_NODE_BREAK, 0);
     if (IS("flag"))
@@ -216,7 +216,7 @@ void opc_step_pointers(opc_builder *b, opc_ref site)
         opc_tree_replace(b->tree, load, AT(pointer[count], INT(0)));
     }
     opc_begin_loop(b, l.k, l.first, INT(1), next, false);
-    opc_put(b, l.body);
+    opc_append(b, l.body);
     opc_jump_if(b, OP(GE, next, l.limit), OPC_NODE_BREAK, 0);
     for (int i = 0; i < count; i++)
         UPDATE(pointer[i], ADD, step[i]);
@@ -233,7 +233,7 @@ void opc_respell_loop(opc_builder *b, opc_ref site)
     opc_ref loop = opc_take_out(b, site), condition = CHILD(loop, 1), state = 0;
     int top = ++b->labels, end = ++b->labels;
     if (CHILD(CHILD(loop, 0), 0))
-        opc_put(b, CHILD(CHILD(loop, 0), 0));
+        opc_append(b, CHILD(CHILD(loop, 0), 0));
     if (IS("while")) {
         opc_begin_loop(b, 0, 0, condition, 0, false);
     } else if (IS("do")) {
@@ -251,8 +251,8 @@ void opc_respell_loop(opc_builder *b, opc_ref site)
         PUT(BREAK, 0, 0);
         PUT(CASE, OPC_DEFAULT_CASE, 0);
     }
-    opc_put(b, CHILD(loop, 3));
-    opc_put(b, CHILD(loop, 2));
+    opc_append(b, CHILD(loop, 3));
+    opc_append(b, CHILD(loop, 2));
     if (state)
         SET(state, INT(1));
     if (IS("goto")) {
