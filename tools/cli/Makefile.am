@@ -12,6 +12,7 @@ opcert_SOURCES = \
 	tools/cli/golden_compare.c \
 	tools/cli/golden_write.c \
 	tools/cli/help.c \
+	tools/cli/kernel.c \
 	tools/cli/launch.c \
 	tools/cli/list.c \
 	tools/cli/main.c \

@@ -12,6 +12,7 @@
 int opc_devices_command(int argc, char **argv);
 int opc_list_command(int argc, char **argv);
 int opc_run_command(int argc, char **argv);
+int opc_kernel_command(int argc, char **argv);
 int opc_eval_command(int argc, char **argv);
 int opc_reduce_command(int argc, char **argv);
 int opc_report_command(int argc, char **argv);

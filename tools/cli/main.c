@@ -18,6 +18,7 @@ const opc_command opc_commands[] = {
     {"devices", opc_devices_command, "List the OpenCL devices and the host's SIMD tiers"},
     {"list", opc_list_command, "Print the canonical lines of a selection of cases"},
     {"run", opc_run_command, "Check devices against the references"},
+    {"kernel", opc_kernel_command, "Print the source that a case is run with"},
     {"eval", opc_eval_command, "Compute one case, from and to .npy files"},
     {"reduce", opc_reduce_command, "Shrink a failing case, and write a standalone reproducer"},
     {"report", opc_report_command, "Merge the results of shards or devices into one report"},
