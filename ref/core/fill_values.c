@@ -75,19 +75,18 @@ static int64_t exact_range(const opc_case *c)
     return range;
 }
 
-/* A sign, all the fraction's bits from `random`, and the lowest of them set. */
+INLINE uint32_t sign_bit(opc_type type)
+{
+    return 1u << (8 * opc_types[type].size - 1);
+}
+
+/* A normal number: a sign, all the fraction's bits from `random`, and the lowest of them set. */
 INLINE uint32_t with_exponent(opc_type type, int exponent, uint64_t random)
 {
     int bits = opc_types[type].precision - 1;
     uint32_t fraction = ((uint32_t)random >> 1 & ((1u << bits) - 1)) | 1;
-    uint32_t f32 =
-        (uint32_t)random << 31 | (uint32_t)(exponent + 127) << 23 | fraction << (23 - bits);
-    return type == OPC_F32 ? f32 : opc_encode(type, opc_float_from_bits(f32));
-}
-
-INLINE uint32_t sign_bit(opc_type type)
-{
-    return 1u << (8 * opc_types[type].size - 1);
+    return (uint32_t)(random & 1) * sign_bit(type) |
+           (uint32_t)(exponent + 1 - opc_types[type].min_exponent) << bits | fraction;
 }
 
 INLINE uint32_t sparse(opc_type type, const opc_filler *f, uint64_t random)
@@ -128,7 +127,7 @@ INLINE uint32_t wide_source(opc_type type, bool narrow, const opc_random_block *
 
 INLINE void make_wide(opc_type type, const opc_filler *f, opc_batch *batch)
 {
-    bool narrow = f->c->type == OPC_F16 || f->c->dst_type == OPC_F16;
+    bool narrow = type == OPC_F16 || f->c->type == OPC_F16 || f->c->dst_type == OPC_F16;
     if (f->tensor->role != OPC_SOURCE || opc_is_integer(type)) {
         OPC_SET_EACH(batch, wide_value(type, narrow, random))
         return;
