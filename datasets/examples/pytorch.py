@@ -1,6 +1,6 @@
 """Computes a golden dataset's float convolutions and resamplings with PyTorch.
 
-opcert golden write data --network resnet50
+opcert golden write data --network resnet50 --op conv
 python3 pytorch.py data outputs
 opcert golden compare data outputs
 """

@@ -6,11 +6,13 @@ import math
 import os
 import re
 import resource
+import shlex
 import shutil
 import signal
 import struct
 import subprocess
 import unittest
+from pathlib import Path
 
 from harness import OPCERT, SRCDIR, ProgramTest
 
@@ -46,6 +48,16 @@ def floats(tensor):
 
 def like(tensor, values):
     return (*tensor[:2], struct.pack(f"<{len(values)}f", *values))
+
+
+def fill_disk():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+
+
+def npy(descr, shape, raw):
+    header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': {tuple(shape)}}}\n".encode()
+    return b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header + raw
 
 
 class GoldenTest(ProgramTest):
@@ -104,7 +116,7 @@ class Format(GoldenTest):
     def test_the_stored_dataset_opens_and_is_written_again_byte_for_byte(self):
         self.opcert("golden", "verify", STORED)
         cases = json.loads((STORED / "manifest.json").read_text())["cases"]
-        self.write(*(entry["case"] for entry in cases))
+        self.write("--rules", 1, *(entry["case"] for entry in cases))
         for path in STORED.iterdir():
             self.assertEqual(path.read_bytes(), (self.dir / "data" / path.name).read_bytes(), path)
         for entry in cases:
@@ -119,7 +131,8 @@ class Writing(GoldenTest):
     def test_the_size_comes_first_and_is_an_upper_bound(self):
         first = self.opcert("golden", "write", "data", CONV).stdout.splitlines()[0]
         size = sum(path.stat().st_size for path in (self.dir / "data").iterdir())
-        self.assertEqual(first, f"Writing 1 case to data: at most {math.ceil(size / 100) / 10} kB")
+        stated = float(re.fullmatch(r"Writing 1 case to data: at most (.*) kB", first)[1])
+        self.assertTrue(size <= 1000 * stated < size + 150, first)
 
     def test_other_data_is_never_overwritten(self):
         self.write(COPY)
@@ -143,10 +156,6 @@ class Writing(GoldenTest):
                 writer.kill()
         self.assertIn("another process", second.stderr)
         self.assertIn("interrupted", self.opcert("golden", "verify", "data", status=2).stderr)
-
-        def fill_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
 
         cases = [COPY, "convert src=9000"]
         full = self.opcert("golden", "write", "data", *cases, status=2, preexec_fn=fill_disk)
@@ -192,6 +201,8 @@ class Damage(GoldenTest):
         for text, cause in [
             (whole[:-9], "truncated"),
             ('{"format": 2}', "newer"),
+            (whole.replace('"rules": 2', '"rules": 3'), "newer"),
+            (whole.replace('"rules": 2', '"rules": "2"'), "rules"),
             ("[]", "not a golden dataset"),
             (whole.replace("portable", "loose"), "profile"),
             (whole.replace('"groups": 1', '"groups": 2'), "params"),
@@ -271,6 +282,20 @@ class Comparing(GoldenTest):
             self.opcert("eval", entry["case"], "--output", f"out/{entry['id']}.npy")
         self.opcert("golden", "compare", "data", "out")
 
+    def test_a_comparison_may_be_saved_as_bool(self):
+        expected = self.write("eltwise src=3x9,3x9 mode=lt")["expected"]
+        for flip in 0, 1:
+            truths = bytes(int(value) ^ flip for value in floats(expected))
+            (self.dir / f"out/{self.entry['id']}.npy").write_bytes(npy("|b1", [3, 9], truths))
+            self.opcert("golden", "compare", "data", "out", status=flip)
+
+    def test_the_line_that_repeats_a_failure_runs(self):
+        expected = self.write(CONV, COPY)["expected"]
+        text = self.compare(like(expected, [9] * len(floats(expected))), status=1)
+        lines = [line for line in text.splitlines() if "opcert " in line and CONV in line]
+        words = shlex.split(lines[0][lines[0].index("opcert ") :])
+        self.assertIn("wrong value", self.opcert(*words[1:], status=1).stdout)
+
     def test_absent_and_unusable_outputs_fail_and_the_rest_are_judged(self):
         expected = self.write(CONV, COPY)["expected"]
         self.compare(expected, "--op", "conv")
@@ -285,6 +310,75 @@ class Comparing(GoldenTest):
         self.opcert("eval", CONV, "--output", f"out/{self.entry['id']}.npy")
         self.assertIn("stale", self.compare(expected, CONV, status=1))
         self.opcert("golden", "compare", "data", "absent", status=2)
+
+
+class Rules(GoldenTest):
+    def test_a_manifest_without_rules_is_judged_as_release_1_did(self):
+        for rules, status in (1, 0), (2, 1):
+            expected = self.write("--rules", rules, "convert src=64 post=round")["expected"]
+            self.assertEqual(self.manifest.get("rules"), None if rules == 1 else 2)
+            self.opcert("golden", "verify", "data")
+            self.compare(like(expected, [v + 0.0 for v in floats(expected)]), status=status)
+            shutil.rmtree(self.dir / "data")
+            shutil.rmtree(self.dir / "out")
+
+    def test_portable_allows_f32_coordinates_on_an_unchanged_axis(self):
+        def f32(x):
+            return struct.unpack("<f", struct.pack("<f", x))[0]
+
+        size = 2899
+        tensors = self.write(f"resample src=1x1x{size} dst=1x1x{size} mode=linear")
+        src, dst = floats(tensors["src"]), []
+        for o in range(size):
+            s = min(max(f32(f32(f32((o + 0.5) * size) * f32(1 / size)) - 0.5), 0), size - 1)
+            dst.append((1 - s % 1) * src[int(s)] + s % 1 * src[min(int(s) + 1, size - 1)])
+        self.assertNotEqual(like(tensors["src"], dst), tensors["expected"])
+        self.compare(like(tensors["src"], dst))
+        self.compare(like(tensors["src"], dst[1:] + dst[:1]), status=1)
+
+    def test_relaxed_allows_what_fast_math_does(self):
+        for profile, status in ("portable", 1), ("relaxed", 0):
+            expected = self.write("--profile", profile, "convert src=64 post=sin")["expected"]
+            self.opcert("golden", "verify", "data")
+            self.compare(like(expected, [v + 2**-12 for v in floats(expected)]), status=status)
+            self.compare(like(expected, [v + 2**-10 for v in floats(expected)]), status=1)
+            shutil.rmtree(self.dir / "data")
+            shutil.rmtree(self.dir / "out")
+
+
+class Evaluating(GoldenTest):
+    def test_block_weights_are_stored_and_given_as_bytes(self):
+        case = "matmul src=2x64 weights=3x64 transpose=weights weights_type=q4_0"
+        tensors = self.write(case)
+        self.assertEqual(tensors["weights"][:2], ("U8", [3, 36]))
+        self.assertEqual(self.entry["params"]["weights"], [3, 64])
+        self.opcert("golden", "verify", "data")
+        ones = (struct.pack("<e", 0.5) + b"\xaa" * 16) * 6
+        (self.dir / "w.npy").write_bytes(npy("|u1", [3, 36], ones))
+        printed = self.opcert("eval", case, "--input", "weights=w.npy").stdout.split()
+        self.assertAlmostEqual(float(printed[0]), sum(floats(tensors["src"])[:64]), places=5)
+
+    def test_a_full_disk_leaves_the_old_output(self):
+        self.opcert("eval", "convert src=9", "--output", "out.npy")
+        before = (self.dir / "out.npy").read_bytes()
+        large = "convert src=2020 type=u8 dst_type=bf16"  # written as f32, so only that overflows
+        done = self.opcert("eval", large, "--output", "out.npy", status=2, preexec_fn=fill_disk)
+        self.assertIn("out.npy: File too large", done.stderr)
+        self.assertEqual([path.read_bytes() for path in self.dir.iterdir()], [before])
+
+    @unittest.skipIf(b"__asan_init" in Path(OPCERT).read_bytes(), "ASan holds more memory")
+    def test_a_long_axis_stays_within_max_memory(self):
+        case = "resample src=1x1x1 dst=1x1x4000000 mode=linear"
+        command = [OPCERT, "eval", "--max-memory", "64M", case, "--output", os.devnull]
+        _, status, usage = os.wait4(os.posix_spawn(OPCERT, command, os.environ), 0)
+        self.assertEqual(status, 0)
+        self.assertLess(usage.ru_maxrss, 64 << 10)
+
+    def test_outputs_without_terms_cost_no_work(self):
+        case = "resample_bwd src=1x1x50000x1 dst=1x1x1x50000 mode=linear"
+        for device in "scalar", "cpu":
+            done = self.opcert("eval", case, "--device", device, "--max-work", "1e6")
+            self.assertEqual(done.stdout.split().count("0"), 49998)
 
 
 class Checksums(ProgramTest):

@@ -11,3 +11,5 @@ PHONY_TARGETS += twins
 twins: evidence/twins/twins.check$(EXEEXT)
 	evidence/twins/twins.check$(EXEEXT) standard
 	evidence/twins/twins.check$(EXEEXT) networks
+
+PROGRAM_TESTS += tools/tests/weak.py

@@ -62,12 +62,6 @@ typedef struct {
 
 opc_census opc_census_of(opc_type type, const void *data, int64_t first, int64_t count);
 
-/* Whether every sum of multiples of `quantum`, whose magnitudes add up to `total`, is an f32. */
-static inline bool opc_sums_exactly(double quantum, double total)
-{
-    return quantum >= FLT_MIN && total <= quantum * 0x1p24 && total < FLT_MAX;
-}
-
 /* A float format that a device may round values to. */
 typedef struct {
     double unit;      /* the largest relative error of one rounding; 0 if nothing is rounded */

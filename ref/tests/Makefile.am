@@ -19,6 +19,7 @@ UNIT_TESTS += ref/tests/ref.check
 ref_tests_ref_check_SOURCES = \
 	$(simulated_sources) \
 	ref/tests/api.c \
+	ref/tests/callers.c \
 	ref/tests/case_line.c \
 	ref/tests/comparison.c \
 	ref/tests/fills.c \

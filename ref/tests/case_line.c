@@ -66,6 +66,10 @@ END_TEST
 
 static const char *const refusals[][2] = {
     {" \t", "the case line is empty"},
+    {"convert src=[1,3,224,224]", "write src=1x3x224x224"},
+    {"eltwise src=(2, 3),(3,)", "write src=2x3,3"},
+    {"resample src=1x1x2 dst=1x1x4 accumulate=f16", "needs a sum, and mode=nearest has none"},
+    {"conv src=1x1x2 weights=1x1x1 type=s8 precision=tf32", "precision is for floats"},
     {"lstm src=4", "unknown op 'lstm'; the ops are conv,"},
     {"convert", "convert: src= is missing; for example: convert src="},
     {"convert src=4 colour=red", "unknown key 'colour'; the keys are src, type,"},

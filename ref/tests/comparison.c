@@ -234,6 +234,52 @@ START_TEST(a_verdict_says_where_and_what)
 }
 END_TEST
 
+static const struct {
+    const char *line;
+    double input;
+    opc_model model;
+    bool free; /* the expected -0 may be +0 */
+} zeros[] = {
+    {"convert src=1 post=round", -0.25, {0}, false},
+    {"convert src=1 post=round round=away type=f16", -0.25, {.flushes = true}, false},
+    {"convert src=1 post=round", -0.25, {.first_rules = true}, true},
+    {"convert src=1 post=round", -0.25, {.relaxed = true}, true},
+    {"convert src=1 post=scale:1,round", -0.25, {0}, true},
+    {"convert src=1 post=round", -0x1p-130, {.flushes = true}, true},
+    {"convert src=1 dst_type=f16", -0x1p-130, {0}, false},
+    {"convert src=1 dst_type=f16", -0x1p-130, {.flushes = true}, true},
+    {"convert src=1 dst_type=f16", -0x1p-100, {.flushes = true}, false},
+    {"convert src=1 dst_type=f16", -0.0, {.flushes = true}, false},
+};
+
+START_TEST(a_zero_keeps_its_sign_unless_it_was_flushed)
+{
+    solved s;
+    solve(&s, &zeros[_i].model, "%s", zeros[_i].line);
+    set_input(&s, 0, 0, zeros[_i].input);
+    solve_again(&s);
+    ck_assert(accepts(&s, 0, -0.0));
+    ck_assert_int_eq(accepts(&s, 0, 0), zeros[_i].free);
+    solved_release(&s);
+}
+END_TEST
+
+START_TEST(nan_says_what_a_maximum_makes_of_one)
+{
+    static const char *const lines[] = {"convert src=1 post=relu", "eltwise src=1,1 mode=max"};
+    static const char *const readings[] = {"ignore", "propagate", "either"};
+    solved s;
+    solve(&s, NULL, "%s nan=%s", lines[_i / 3], readings[_i % 3]);
+    set_input(&s, s.c.inputs - 1, 0, 0);
+    set_input(&s, 0, 0, NAN);
+    solve_again(&s);
+    ck_assert_int_eq(accepts(&s, 0, 0), s.c.nan != OPC_NAN_PROPAGATE);
+    ck_assert_int_eq(accepts(&s, 0, NAN), s.c.nan != OPC_NAN_IGNORE);
+    ck_assert(!accepts(&s, 0, 1));
+    solved_release(&s);
+}
+END_TEST
+
 START_TEST(weak_cases_are_recognised)
 {
     static const char *const lines[] = {
@@ -262,5 +308,7 @@ OPC_TESTS(comparison)
     tcase_add_test(tests, a_sum_step_starts_from_its_operand);
     tcase_add_loop_test(tests, any_changed_byte_of_a_packed_output_is_named, 0, 4);
     tcase_add_test(tests, a_verdict_says_where_and_what);
+    tcase_add_loop_test(tests, a_zero_keeps_its_sign_unless_it_was_flushed, 0, OPC_COUNT(zeros));
+    tcase_add_loop_test(tests, nan_says_what_a_maximum_makes_of_one, 0, 6);
     tcase_add_loop_test(tests, weak_cases_are_recognised, 0, 4);
 }

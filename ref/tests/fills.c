@@ -19,10 +19,11 @@ static const char *const pinned_cases[] = {
 
 /* A case line gives the same bits in every release. Never change these: add a fill. */
 static const char *const pins[][2] = {
-    {"uniform", "8ef55c7b15c49d2b"}, {"exact", "4c3cdf616ac829ab"},
-    {"ties", "d63866ab5c7ee088"},    {"sparse", "cad890fc59548423"},
-    {"wide", "d3e45d7bccb7772d"},    {"special", "4848de81ef44e259"},
-    {"sweep", "bd6ba580c3f0d75d"},   {"binades", "f758ccacc55246a1"},
+    {"uniform", "8ef55c7b15c49d2b"},   {"exact", "4c3cdf616ac829ab"},
+    {"ties", "d63866ab5c7ee088"},      {"sparse", "cad890fc59548423"},
+    {"wide", "d3e45d7bccb7772d"},      {"special", "4848de81ef44e259"},
+    {"sweep", "bd6ba580c3f0d75d"},     {"binades", "f758ccacc55246a1"},
+    {"same_sign", "d20f3f2ab0b686df"}, {"edges", "010e28ee902a84e5"},
 };
 
 START_TEST(bits_are_pinned)

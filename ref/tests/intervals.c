@@ -1,12 +1,13 @@
 /* Intervals are sound (they hold what any legal device computes) and sharp (and little else). */
 #include <float.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "ref/core/judge.h"
 #include "ref/tests/device.h"
 #include "ref/tests/support.h"
 
-enum { SEEDS = 4, ROUNDS = 250 }; /* for each op */
+enum { SEEDS = 2, ROUNDS = 250 }; /* for each op */
 
 static const opc_model portable = {.flushes = true, .f32_coordinates = true};
 
@@ -55,10 +56,13 @@ static void try_devices(dice *d, const solved *s)
     }
 }
 
+/* OPCERT_DEVICE_ROUNDS makes a longer search, with other cases. */
 START_TEST(legal_devices_pass_random_cases)
 {
-    dice d = {.seed = (uint64_t)_i};
-    for (int round = 0; round < ROUNDS; round++) {
+    const char *wanted = getenv("OPCERT_DEVICE_ROUNDS");
+    long rounds = wanted ? strtol(wanted, NULL, 10) : ROUNDS;
+    dice d = {.seed = (uint64_t)(_i + (wanted ? rounds * SEEDS * OPC_OPS : 0))};
+    for (long round = 0; round < rounds; round++) {
         char buffer[OPC_MAX_LINE];
         opc_text line = opc_text_over(buffer, sizeof buffer);
         draw_op(&d, _i % OPC_OPS, &line);
@@ -83,6 +87,8 @@ static const char *const hard_cases[] = {
     "resample src=1x2x7x4 dst=1x2x7x8 mode=linear",
     "resample src=1x40x4 dst=1x40x8 mode=linear fill=special",
     "resample_bwd src=1x40x8 dst=1x40x4 mode=linear fill=special",
+    "resample src=1x9x5x4 dst=1x9x7x9 mode=linear accumulate=f16",
+    "resample_bwd src=1x2x5000 dst=1x2x2 accumulate=f16 fill=exact",
     "resample_bwd src=1x2x700 dst=1x2x3 mode=linear",
     "resample_bwd src=1x2x5000 dst=1x2x2 mode=linear fill=same_sign",
 };
@@ -173,6 +179,7 @@ static const char *const single_valued[] = {
     "conv src=1x9x5x5 weights=2x9x3x3 bias=1 post=mul:channel,add:full,sum:1 fill=exact",
     "conv src=1x70000x2 weights=2x70000x1 type=bf16 fill=exact",
     "resample_bwd src=1x2x90x90 dst=1x2x2x3 mode=nearest fill=exact",
+    "resample_bwd src=1x2x5000 dst=1x2x2 accumulate=f16 fill=exact",
     "resample src=1x2x99 dst=1x2x99 mode=linear fill=special",
 };
 

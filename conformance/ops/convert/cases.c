@@ -90,6 +90,21 @@ static void list_activations(opc_draft *d)
                  away ? "away" : "even");
 }
 
+static bool meets_nan(const opc_case *c)
+{
+    return c->nan != OPC_NAN_IGNORE && c->fill == OPC_SPECIAL && c->drops_nan;
+}
+
+static void list_nans(opc_draft *d)
+{
+    static const char *const steps[] = {"relu", "clamp:-1:6", "hardsigmoid", "min:full",
+                                        "max:full"};
+    for (int i = 0; i < OPC_COUNT(steps); i++)
+        for (int either = 0; either < 2; either++)
+            opc_emit(d, "src=1x3x7x37 post=%s nan=%s fill=special", steps[i],
+                     either ? "either" : "propagate");
+}
+
 static bool sweeps(const opc_case *c)
 {
     return c->fill == OPC_SWEEP && opc_size_of(c->type) <= 2 &&
@@ -163,6 +178,8 @@ static const opc_edge_class classes[] = {
      .list = list_half_widths},
     {"activations", "Each activation alone in f32", OPC_SMOKE, activates_f32,
      .list = list_activations},
+    {"nan_wins", "Steps with a minimum or maximum that may or must pass on a NaN", OPC_SMOKE,
+     meets_nan, .list = list_nans},
     {"conversion_sweep", "Every 8-bit input to each type; from standard on, every 16-bit one",
      OPC_SMOKE, sweeps_conversion, .list = list_conversion_sweeps},
     {"activation_sweep", "Every s8, u8, f16 and bf16 input through each activation", OPC_STANDARD,

@@ -270,6 +270,53 @@ static void list_modes(opc_draft *d)
                              opc_eltwise_modes[mode], types[i], special ? "special" : "exact");
 }
 
+static bool sums_in_half(const opc_case *c)
+{
+    return c->accumulate == OPC_ACCUMULATE_F16;
+}
+
+static void to_half_sums(opc_draft *d)
+{
+    opc_eltwise_mode mode = OPC_PICK(d, OPC_MODE_SUM, OPC_MODE_SUB);
+    set_mode(d, mode, (int)opc_draw(d, 3, OPC_MAX_SOURCES));
+    d->c.type = OPC_F16;
+    d->c.dst_type = OPC_PICK(d, OPC_F16, OPC_F32);
+    d->c.accumulate = OPC_ACCUMULATE_F16;
+    d->c.fill = OPC_PICK(d, OPC_EXACT, OPC_EXACT, OPC_UNIFORM);
+    d->steps = OPC_NO_STEPS;
+}
+
+static bool passes_65504(const opc_case *c)
+{
+    return c->fill == OPC_SAME_SIGN && c->type == OPC_F16 && c->dst_type == OPC_F32 &&
+           opc_eltwise_of(c)->mode == OPC_MODE_SUM && !c->accumulate;
+}
+
+static void to_past_65504(opc_draft *d)
+{
+    set_mode(d, OPC_MODE_SUM, (int)opc_draw(d, 2, OPC_MAX_SOURCES));
+    d->c.type = OPC_F16;
+    d->c.dst_type = OPC_F32;
+    d->c.fill = OPC_SAME_SIGN;
+    d->steps = OPC_NO_STEPS;
+}
+
+static bool meets_nan(const opc_case *c)
+{
+    return c->nan != OPC_NAN_IGNORE && c->fill == OPC_SPECIAL && !c->integer &&
+           opc_eltwise_selects(opc_eltwise_of(c));
+}
+
+static void to_nan(opc_draft *d)
+{
+    opc_eltwise_mode mode = OPC_PICK(d, OPC_MODE_MIN, OPC_MODE_MAX);
+    set_mode(d, mode, (int)opc_draw(d, 2, 4));
+    d->c.type = d->c.dst_type = OPC_PICK(d, OPC_F32, OPC_F16, OPC_BF16);
+    d->c.nan = OPC_PICK(d, OPC_NAN_PROPAGATE, OPC_NAN_PROPAGATE, OPC_NAN_EITHER);
+    d->c.fill = OPC_SPECIAL;
+    d->steps = OPC_NO_STEPS;
+}
+
 static const char *const comparisons[] = {"eq", "ne", "lt", "le", "gt", "ge"};
 
 static bool compares_equals(const opc_case *c)
@@ -337,6 +384,12 @@ static const opc_edge_class classes[] = {
      divides_integers, .steer = to_integer_division},
     {"edge_operands", "Each mode on equal, zero and extreme operands", OPC_SMOKE, has_edge_operands,
      .list = list_modes},
+    {"half_sums", "accumulate=f16, with three inputs or more", OPC_SMOKE, sums_in_half,
+     .steer = to_half_sums},
+    {"sum_past_65504", "f16 sums that an f16 accumulator would overflow", OPC_SMOKE, passes_65504,
+     .steer = to_past_65504},
+    {"nan_wins", "A minimum or maximum that may or must pass on a NaN", OPC_SMOKE, meets_nan,
+     .steer = to_nan},
     {"equal_post_operands", "Comparison steps whose operands are often equal", OPC_SMOKE,
      compares_equals, .list = list_comparisons},
     {"calibrated", "Blocked integers that are scaled, narrowed and activated", OPC_SMOKE,

@@ -88,18 +88,23 @@ static bool is_small(const opc_case *c)
     return true;
 }
 
-/* A case has a pair along its height, and the reverse pair along its width. */
+/*
+ * A case has a pair along its height, and the reverse pair along its width. The rules only shift a
+ * fraction, so past EVERY_RULE a pair has one of them, which changes with the level's seed.
+ */
 static void list_small_pairs(opc_draft *d)
 {
+    enum { RULES = OPC_COUNT(coords) * OPC_COUNT(modes), EVERY_RULE = 24 };
     static const int limits[OPC_LEVELS] = {4, 14, 128};
+    uint64_t turn = d->seed;
     for (int a = 1; a <= limits[d->level]; a++)
-        for (int b = 1; b <= a; b++)
-            for (int rule = 0; rule < OPC_COUNT(coords); rule++)
-                for (int mode = 0; mode < OPC_COUNT(modes); mode++) {
-                    int h = (a + b) % 2 ? a : b, w = a + b - h;
+        for (int b = 1; b <= a; b++, turn++)
+            for (int rule = 0; rule < RULES; rule++) {
+                int h = (a + b) % 2 ? a : b, w = a + b - h;
+                if (a <= EVERY_RULE || (int)(turn % RULES) == rule)
                     opc_emit(d, "src=1x1x%dx%d dst=1x1x%dx%d mode=%s coords=%s", h, w, w, h,
-                             modes[mode], coords[rule]);
-                }
+                             modes[rule % OPC_COUNT(modes)], coords[rule / OPC_COUNT(modes)]);
+            }
 }
 
 /* Whether a coordinate lies where the rule for nearest decides. The fractions repeat soon. */
@@ -210,7 +215,7 @@ static void list_uneven(opc_draft *d)
 }
 
 const opc_edge_class opc_resample_coordinate_classes[] = {
-    {"small_pairs", "Sizes to 128; every pair to 4, 14 or 128 by level, under every rule",
+    {"small_pairs", "Sizes to 128; every pair to 4, 14 or 128 by level, to 24 under every rule",
      OPC_SMOKE, is_small, .list = list_small_pairs},
     {"coordinate_tie", "A coordinate exactly where the rule for nearest decides", OPC_SMOKE,
      has_tie, .steer = to_tie},

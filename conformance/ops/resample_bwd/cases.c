@@ -39,6 +39,18 @@ static void list_past_2_24(opc_draft *d)
     opc_emit(d, "src=2x3x11x37 dst=2x3x4x9 type=s32");
 }
 
+static bool sums_in_half(const opc_case *c)
+{
+    return c->accumulate == OPC_ACCUMULATE_F16;
+}
+
+static void list_half_sums(opc_draft *d)
+{
+    opc_emit(d, "src=2x5x9x14 dst=2x5x4x5 type=f16 accumulate=f16");
+    opc_emit(d,
+             "src=1x7x61x83 dst=1x7x2x3 type=f16 layout=channels_last accumulate=f16 fill=exact");
+}
+
 static bool has_long_loop(const opc_case *c)
 {
     return gathered(c) > 65535;
@@ -61,6 +73,8 @@ static const opc_edge_class classes[] = {
      .list = list_past_2048},
     {"sum_past_2_24", "s32 sums that an f32 accumulator would round", OPC_SMOKE, passes_2_24,
      .list = list_past_2_24},
+    {"half_sums", "accumulate=f16, in sums that are short or exact", OPC_SMOKE, sums_in_half,
+     .list = list_half_sums},
     {"long_loop", "One output sums more than 65,535 terms", OPC_SMOKE, has_long_loop,
      .list = list_long_loops},
     OPC_HUGE_CLASS(list_huge),

@@ -1,6 +1,7 @@
 /*
  * One sum, difference or product of halves, rounded to half, equals that done in f32 and rounded
- * again, since f32 has more than twice the bits. HALF_ARITHMETIC says that the case is one.
+ * again, since f32 has more than twice the bits. HALF_ARITHMETIC says that the case is one, or that
+ * accumulate=f16 lets it round each of several.
  */
 #if NATIVE_HALF
 STATIC intv fold_halves(ARGS, floatv x, floatv t, floatv in_f32)
@@ -27,7 +28,7 @@ kernel void eltwise_vector(COMMON_BUFFERS, SOURCE_BUFFERS)
             intv x = value, t = read_source(args, source, SOURCE(source), at, &to);
             value = fold(args, INTEGER_RESULT, source, x, t);
 #if NATIVE_HALF
-            if (HALF_ARITHMETIC && source == 1)
+            if (HALF_ARITHMETIC && source > 0)
                 value = fold_halves(args, AS(float, x), AS(float, t), AS(float, value));
 #endif
         }

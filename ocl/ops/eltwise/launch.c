@@ -115,9 +115,10 @@ static void plan_vector(opc_planner *planner)
     for (int i = 0; i < p->src.count; i++)
         maps[i] = index_map_of(c, i);
     plan_fold(planner);
+    bool rounds_once = c->dst_type == OPC_F16 && p->src.count == 2 && !c->post.count;
     opc_plan_arg(planner, "HALF_ARITHMETIC",
-                 c->type == OPC_F16 && c->dst_type == OPC_F16 && p->src.count == 2 &&
-                     p->mode <= OPC_MODE_PROD && !p->coeffs.count && !c->post.count);
+                 c->type == OPC_F16 && p->mode <= OPC_MODE_PROD && !p->coeffs.count &&
+                     (rounds_once || c->accumulate));
     opc_plan_walk(planner, maps, p->src.count, OPC_MAX_SOURCES, "eltwise_vector");
     opc_plan_source(planner, "eltwise_vector.cl");
 }

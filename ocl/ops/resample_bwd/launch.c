@@ -4,6 +4,7 @@
 static void plan_gather(opc_planner *planner)
 {
     opc_plan_resampling(planner, &planner->c->dst.shape, &planner->c->input[0].shape);
+    opc_plan_arg(planner, "HALF_SUMS", planner->c->accumulate == OPC_ACCUMULATE_F16);
     opc_plan_source(planner, "resample_bwd_gather.cl");
 }
 

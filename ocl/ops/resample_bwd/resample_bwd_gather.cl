@@ -42,6 +42,10 @@ STATIC intv gather_gradients(ARGS, global const uchar *src, const index_t *at, i
         else if (LINEAR)
             sum += weight_of(args, AXIS_Z, z, at[AXIS_Z]) * weight_of(args, AXIS_Y, y, at[AXIS_Y]) *
                    weight_of(args, AXIS_X, x, at[AXIS_X]) * to_floats(value, IS_INTEGER(TYPE));
+#if NATIVE_HALF
+        else if (HALF_SUMS)
+            sum = CONVERT(float, CONVERT(half, sum) + CONVERT(half, AS(float, value)));
+#endif
         else
             sum += AS(float, value);
         if (++x == x0 + width) {

@@ -45,7 +45,7 @@ static opc_status check(opc_case *c)
     OPC_TRY(opc_resample_check_shapes(c));
     c->copies = opc_resample_of(c)->mode == OPC_NEAREST;
     c->terms = c->copies ? 1 : 1 << (c->dst.shape.rank - 2);
-    return OPC_OK;
+    return c->copies ? opc_refuse_accumulate(c, "mode=nearest") : OPC_OK;
 }
 
 static opc_status prepare(opc_job *job)
@@ -60,6 +60,7 @@ const opc_op opc_resample_op = {
     .summary = "Resizes the spatial axes, by nearest or linear interpolation",
     .example = "resample src=1x3x8x8 dst=1x3x13x16 mode=linear",
     .keys = opc_resample_keys,
+    .accumulates = true,
     .check = check,
     .prepare = prepare,
     .scalar = opc_resample_scalar,

@@ -123,11 +123,7 @@ typedef struct {
 } opc_blend;
 
 /* The error of a blend of `terms` taps is (most - total) + most * gamma + underflow. */
-typedef struct {
-    double gamma, underflow;
-} opc_blend_bound;
-
-opc_blend_bound opc_resample_bound(const opc_job *job, int64_t terms);
+opc_sum_bound opc_resample_bound(const opc_job *job, int64_t terms);
 
 /* The scalar reference of a job that has taps. */
 opc_element opc_resample_blend(const opc_job *job, const int64_t *at);

@@ -35,12 +35,14 @@ static opc_blend blend_from(const opc_job *job, const int64_t *size, const int64
 
 static opc_range range_of(const opc_job *job, opc_blend blend, int64_t terms)
 {
-    bool copied = terms == 1 && blend.most == blend.total && !job->model.flushes;
+    bool copied =
+        terms == 1 && blend.most == blend.total && !job->model.flushes && !job->c->accumulate;
     if (job->exact || copied || blend.most == 0)
         return (opc_range){blend.sum, blend.sum};
-    opc_blend_bound bound = opc_resample_bound(job, terms);
+    opc_sum_bound bound = opc_resample_bound(job, terms);
     double error = (blend.most - blend.total) + blend.most * bound.gamma + bound.underflow;
-    return opc_sum_range(blend.sum, blend.total, error);
+    return blend.total + error < bound.max ? (opc_range){blend.sum - error, blend.sum + error}
+                                           : OPC_OPEN;
 }
 
 opc_element opc_resample_blend(const opc_job *job, const int64_t *at)

@@ -317,7 +317,7 @@ static const row_bound *bound_of(const plan *p, workspace *w, int64_t terms)
     row_bound *bounds = &w->bounds[terms % KEPT_BOUNDS];
     if (bounds->terms == terms)
         return bounds;
-    opc_blend_bound bound = {0};
+    opc_sum_bound bound = {0};
     int64_t known = -1;
     for (int i = 0; i < opc_round_up(w->count, WORDS); i++) {
         int64_t all = terms * (int64_t)w->terms[i / DOUBLES][i % DOUBLES];

@@ -48,6 +48,8 @@ static int forward_taps(const opc_job *job, const opc_tap_axis *axis, int64_t o,
 
     /* A division below 1, whose ULP is at most u; a subtraction; and its operands' conversions. */
     double slack = rest ? (opc_ulps(OPC_DIV, &job->model) + (d > 1 << 24 ? 2.5 : 0.5)) * u : 0;
+    if (rest && job->c->accumulate) /* the fraction and its complement, each rounded below 1 */
+        slack += opc_sum_format(job->c, &job->model).unit;
     bool strays = axis->strays;
     if (strays)
         slack += 8 * u * (fabs((double)n / (double)d) + 1);
@@ -182,6 +184,7 @@ opc_status opc_resample_make_taps(opc_job *job, bool transposed)
     if (!state)
         return opc_no_memory();
     *state = table;
+    job->scalar_only = job->c->accumulate == OPC_ACCUMULATE_F16;
     char *next = (char *)(state + 1);
     for (int i = 0; i < 3; next += kept_bytes(state, i++))
         if (kept_bytes(state, i))
@@ -189,13 +192,14 @@ opc_status opc_resample_make_taps(opc_job *job, bool transposed)
     return OPC_OK;
 }
 
-opc_blend_bound opc_resample_bound(const opc_job *job, int64_t terms)
+opc_sum_bound opc_resample_bound(const opc_job *job, int64_t terms)
 {
     terms = opc_min(terms, ((const opc_tap_table *)job->state)->most_terms);
     /* Besides the additions, a linear term is converted and takes one product for each axis. */
     bool linear = opc_resample_of(job->c)->mode == OPC_LINEAR;
-    double each = linear ? job->c->dst.shape.rank - 1 : 0;
+    double each = linear ? job->c->dst.shape.rank - 1 : job->c->accumulate == OPC_ACCUMULATE_F16;
     double roundings = (double)opc_max(terms - 1, 0) + each;
-    return (opc_blend_bound){opc_gamma(roundings, &job->model),
-                             (double)terms * (each + 1) * opc_underflow(&job->model)};
+    opc_format format = opc_sum_format(job->c, &job->model);
+    return (opc_sum_bound){opc_gamma_of(roundings, format.unit),
+                           (double)terms * (each + 1) * format.underflow, format.max};
 }

@@ -23,10 +23,15 @@ static opc_status check(opc_case *c)
 #define SHORT_SUM 1024
 #define FEW_TERMS 128
 
-/* In a long sum, fill=same_sign gathers each stretch of terms in its last one. */
+/*
+ * In a long sum, fill=same_sign gathers each stretch of terms in its last one. Sums in f16 can be
+ * exact only if fill=exact is as thin.
+ */
 static void shape_values(const opc_case *c, int input, void *dense)
 {
-    if (input || c->fill != OPC_SAME_SIGN || c->terms <= SHORT_SUM || opc_is_integer(c->type))
+    bool gathers = c->fill == OPC_SAME_SIGN,
+         thins = gathers || (c->fill == OPC_EXACT && c->accumulate);
+    if (input || !thins || c->terms <= SHORT_SUM || opc_is_integer(c->type))
         return;
     const opc_shape *src = &c->input[0].shape;
     int64_t plane = opc_plane(src), stretch = 1;
@@ -35,7 +40,7 @@ static void shape_values(const opc_case *c, int input, void *dense)
     for (int64_t i = 0, count = opc_elements(src); i < count; i++) {
         int64_t left = plane - 1 - i % plane;
         bool kept = !left || (left + i / plane) % stretch == 0;
-        double value = kept ? opc_load(c->type, dense, i) * (double)stretch : 0;
+        double value = kept ? opc_load(c->type, dense, i) * (double)(gathers ? stretch : 1) : 0;
         opc_store(c->type, dense, i, fmin(value, opc_types[c->type].max));
     }
 }
@@ -57,13 +62,16 @@ static void count_terms(const opc_job *job, opc_tap_table *table)
 static opc_status prepare(opc_job *job)
 {
     const opc_case *c = job->c;
+    OPC_TRY(opc_resample_make_taps(job, true));
+    opc_tap_table *table = job->state;
+    count_terms(job, table);
     job->exact = c->integer;
     if (!c->integer && opc_resample_of(c)->mode == OPC_NEAREST) {
         opc_grid grid = opc_grid_of(&c->input[0], job->input[0]);
-        job->exact = opc_sums_exactly(grid.quantum, (double)c->terms * grid.largest);
+        opc_format sum = opc_sum_format(c, &job->model);
+        double terms = (double)opc_min(c->terms, table->most_terms);
+        job->exact = opc_format_holds(&sum, grid.quantum, terms * grid.largest);
     }
-    OPC_TRY(opc_resample_make_taps(job, true));
-    count_terms(job, job->state);
     return OPC_OK;
 }
 
@@ -73,6 +81,7 @@ const opc_op opc_resample_bwd_op = {
     .summary = "The transpose of resample: src is the gradient, dst has the forward input's shape",
     .example = "resample_bwd src=1x3x13x16 dst=1x3x8x8 mode=linear",
     .keys = opc_resample_keys,
+    .accumulates = true,
     .check = check,
     .shape_values = shape_values,
     .prepare = prepare,

@@ -86,6 +86,11 @@ static const char *const large[] = {
     "resample src=1x3x100x150 dst=1x3x250x370",
     "resample src=1x2x60x150 dst=1x2x110x310 mode=linear",
     "resample_bwd src=1x1x2x40000 dst=1x1x2x3 mode=linear",
+    "resample_bwd src=1x3x38x112 dst=1x3x19x56 mode=linear",
+    "resample_bwd src=1x2x20x90 dst=1x2x9x40 mode=linear fill=special",
+    "resample_bwd src=1x1x40000x1 dst=1x1x1x40000 mode=linear",
+    "resample_bwd src=1x1x900x1x2 dst=1x1x1x900x2 mode=linear",
+    "resample src=1x1x3x2 dst=1x1x40000x3 mode=linear",
     "resample_bwd src=1x1x40x50x60 dst=1x1x2x2x3 type=s32",
 };
 
