@@ -113,6 +113,7 @@ struct opc_fold {
     int factors;
     opc_ref (*factor)(opc_builder *b, const opc_fold *fold, int which, opc_ref k);
     const opc_ref *at;   /* for `factor` */
+    const void *context; /* also */
     bool whole;          /* the factors are as whole as the sources */
     bool may_halve;      /* under accumulate=f16, it can be summed in `half` */
     opc_scalar bytes[2]; /* char or uchar, if that holds the factor */

@@ -112,7 +112,8 @@ static bool may_view(const opc_choices *choices, const opc_case *c)
 static bool may_chain(const opc_choices *choices, const opc_case *c)
 {
     if (opc_chose(choices, "chain", "before"))
-        return !opc_chose_kind(choices, "view", "image") && !opc_chose(choices, "view", "constant");
+        return !opc_chose_kind(choices, "view", "image") &&
+               !opc_chose(choices, "view", "constant") && !opc_chose(choices, "view", "words");
     return opc_is_dense(&c->dst) && c->prior < 0;
 }
 
