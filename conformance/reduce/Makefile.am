@@ -7,3 +7,4 @@ libsuite_a_SOURCES += \
 	conformance/reduce/statements.h
 
 include ocl/corpus/Makefile.am
+include ocl/reducer/Makefile.am

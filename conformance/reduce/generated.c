@@ -36,6 +36,44 @@ static bool drop_choices(opc_reduction *r)
     }
 }
 
+static opc_choice try_standalone(void *context, const char *text, bool exact)
+{
+    opc_reduction *r = context;
+    opc_failing candidate = r->least;
+    char *copy = strdup(text);
+    candidate.standalone = copy;
+    opc_choice choice = copy ? opc_reduction_try(r, &candidate) : OPC_GIVE_UP;
+    free(choice == OPC_TAKE ? r->standalone : copy);
+    if (choice == OPC_TAKE) {
+        r->standalone = copy;
+        r->exact = exact;
+    }
+    return choice;
+}
+
+static opc_status ask_limits(opc_reduction *r, opc_limits *limits)
+{
+    OPC_TRY(opc_reduction_run(r, &r->least, r->failure->target, json_pack("{sb}", "limits", true)));
+    const json_t *bytes = json_object_get(r->runner.reply, "limits");
+    if (json_array_size(bytes) != sizeof *limits)
+        return opc_fail("the device did not tell its limits");
+    for (size_t i = 0; i < sizeof *limits; i++)
+        ((uint8_t *)limits)[i] = (uint8_t)json_integer_value(json_array_get(bytes, i));
+    return OPC_OK;
+}
+
+static bool drop_statements(opc_reduction *r)
+{
+    const opc_failing whole = r->least;
+    opc_limits limits;
+    opc_statement_reduction what = {
+        whole.kernel, &whole.c, &limits, r->failure->status == OPC_FAIL, try_standalone, r};
+    bool finished = true;
+    if (ask_limits(r, &limits) != OPC_OK || opc_reduce_statements(&what, &finished) != OPC_OK)
+        opc_reduction_note(r, "The kernel's statements were not reduced: %s.", opc_error());
+    return finished;
+}
+
 /* Edits make endless loops of a miscompiled kernel, and each would cost the user's time-out. */
 static void shorten_time_out(opc_reduction *r)
 {
@@ -73,6 +111,7 @@ bool opc_reduce_generated(opc_reduction *r, double seconds)
     r->deadline = start + 0.4 * seconds;
     opc_shrink_case(r); /* the statements matter more, and make up for a large case */
     r->deadline = start + seconds;
+    finished &= drop_statements(r);
     confirm(r, &original);
     return finished;
 }
