@@ -74,25 +74,28 @@ def _one_line(word: str, reason: object) -> bytes:
 
 
 def serve(
-    function: Function, example: Example, *, name: str | None = None, **options: Unpack[Options]
+    function: Function, example: Example | None = None, *, name: str | None = None, **options: Unpack[Options]
 ) -> None:
     """Makes this script a device for `opcert run --program`. It takes check()'s options.
 
     The device offers the cases that check() would run, and skips any that is unlike the example or
-    that `accepts` refuses. `name` is the device's, and by default the function's.
+    that `accepts` refuses. Without an example it offers none, and takes any that is accepted.
+    `name` is the device's, and by default the function's.
     """
     if os.isatty(0):
         raise SystemExit(f"Run this with: opcert run --program '{sys.executable} {sys.argv[0]}'")
     requests, replies = _take_standard_streams()
-    search, call = Search(example, **options), by_name(function)
+    search, call = Search(() if example is None else example, **options), by_name(function)
     # The command judges by a case's line alone, so a listed one takes the nan=either of its domain.
-    offered = search.cases
+    offered = [] if example is None else search.cases
     if not search.domain:
         offered = [Domain(case, "", None).draw(0, 0)[0] for case in offered]
     known = set(offered)
     domains = cache(lambda: [search.domain_of(case) for case in search.given])
 
     def answer(case: Case) -> bytes | None:
+        if example is None and search.accepts and not search.accepts(case._fresh()):
+            return _one_line("skip", "the constraints do not accept it")
         refusals = []
         for domain in [] if case in known else domains():
             try:
