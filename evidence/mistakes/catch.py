@@ -2,7 +2,7 @@
 
 Usage: catch.py [--gpu] [--quick] [WORD...]
 
-It fails unless every right kernel passes, and every mistake is caught and shrunk. --quick draws 20
+It fails unless every right kernel passes, and every mistake is caught and shrunk. --quick draws 30
 cases and not the default 200, and leaves out the comparison with torch.testing.assert_close.
 """
 
@@ -56,7 +56,7 @@ def run_plainly(launch: opcert.Launch) -> Any:
 
 def main(words: list[str]) -> int:
     quick, names = "--quick" in words, [word for word in words if not word.startswith("--")]
-    options: dict[str, Any] = {"cases": 20} if quick else {}
+    options: dict[str, Any] = {"cases": 30} if quick else {}
     problems = []
     print("| Mistake | Cases that fail | Reduced to | `assert_close` |\n|---|---|---|---|")
     for mistake in MISTAKES + (ON_GPU if "--gpu" in words else []):

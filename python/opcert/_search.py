@@ -180,7 +180,7 @@ class Search:
 
         def fails(candidate: Case) -> bool:
             nonlocal least
-            found = faults.pop(candidate)
+            found = faults.pop(candidate.line)
             if found is None or kind_of(found.cause) != kind_of(fault.cause):
                 return False
             least = candidate, found

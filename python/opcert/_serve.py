@@ -74,7 +74,11 @@ def _one_line(word: str, reason: object) -> bytes:
 
 
 def serve(
-    function: Function, example: Example | None = None, *, name: str | None = None, **options: Unpack[Options]
+    function: Function,
+    example: Example | None = None,
+    *,
+    name: str | None = None,
+    **options: Unpack[Options],
 ) -> None:
     """Makes this script a device for `opcert run --program`. It takes check()'s options.
 

@@ -5,6 +5,8 @@
 #include "ref/core/op.h"
 #include "ref/search/shrink.h"
 
+#define OTHER_SEEDS 16
+
 static int position_of(const opc_domain *domain, const char *name, size_t length)
 {
     int k = domain->key_count;
@@ -136,7 +138,32 @@ static opc_choice fails_within(void *context, const opc_case *c)
     return answer < 0 ? OPC_GIVE_UP : answer ? OPC_TAKE : OPC_KEEP_LOOKING;
 }
 
+/* Where only some values fail, a smaller case may hold none of them, but do so with another seed.
+ */
+static bool halve_with_other_values(shrinking *s, opc_case *c)
+{
+    const opc_sizes *sizes = &s->domain->sizes;
+    for (int g = 0; g < sizes->groups; g++) {
+        int64_t half = opc_group_value(sizes, sizes->group[g], c) / 2;
+        opc_choice choice = half ? OPC_KEEP_LOOKING : OPC_UNFIT;
+        for (uint64_t seed = 1; seed <= OTHER_SEEDS && choice == OPC_KEEP_LOOKING; seed++) {
+            opc_case other = *c;
+            other.seed = seed;
+            opc_group_set(sizes, sizes->group[g], half, &other);
+            choice =
+                opc_case_from_keys(&other, &other) == OPC_OK ? fails_within(s, &other) : OPC_UNFIT;
+            if (choice == OPC_TAKE)
+                *c = other;
+        }
+        if (choice == OPC_TAKE || choice == OPC_GIVE_UP)
+            return choice == OPC_TAKE;
+    }
+    return false;
+}
+
 void opc_shrink_within(const opc_domain *domain, opc_case *c, opc_case_test fails, void *context)
 {
-    opc_shrink(c, fails_within, &(shrinking){domain, c->nan, fails, context});
+    shrinking s = {domain, c->nan, fails, context};
+    while (opc_shrink(c, fails_within, &s) && halve_with_other_values(&s, c))
+        continue;
 }

@@ -168,8 +168,26 @@ START_TEST(shrinking_stays_in_the_domain)
 }
 END_TEST
 
+static int has_a_bad_value(void *context, const opc_case *c)
+{
+    (void)context;
+    return size_of(c, 0, 0) > (c->seed == 5 ? 2 : 40);
+}
+
+START_TEST(shrinking_tries_other_values)
+{
+    opc_domain d;
+    opc_case c;
+    ck_assert_ok(opc_domain_read("convert src=99", NULL, &d));
+    opc_test_case(&c, "convert src=99");
+    opc_shrink_within(&d, &c, has_a_bad_value, NULL);
+    ck_assert_str_eq(c.line, "convert src=3 seed=5");
+}
+END_TEST
+
 OPC_TESTS(draw)
 {
+    tcase_add_test(tests, shrinking_tries_other_values);
     tcase_add_loop_test(tests, every_size_of_every_op_varies, 0, OPC_OPS);
     tcase_add_loop_test(tests, ties_are_found_even_where_all_sizes_are_equal, 0, OPC_COUNT(ties));
     tcase_add_test(tests, sizes_run_from_1_to_sums_of_16384_terms);
