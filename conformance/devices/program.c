@@ -13,7 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "conformance/report/escape.h"
 #include "datasets/golden.h"
 #include "ref/core/params.h"
 #include "ref/search/domain.h"
@@ -195,9 +194,8 @@ static opc_status spawn(program *p, const char *command)
 static opc_status describe(program *p, const char *command)
 {
     json_t *description = p->base.description = p->reader.greeting, *example;
-    json_t *defaults =
-        json_pack("{ssssssso}", "name", "program", "type", "program", "profile",
-                  opc_profile_names[OPC_PORTABLE], "command", opc_json_text(command));
+    json_t *defaults = json_pack("{ssssssso*}", "name", "program", "type", "program", "profile",
+                                 opc_profile_names[OPC_PORTABLE], "command", json_string(command));
     json_object_update_missing(description, defaults);
     json_decref(defaults);
     const char *name = json_string_value(json_object_get(description, "profile"));

@@ -1,7 +1,6 @@
 #include <stdio.h>
 
 #include "conformance/devices/program.h"
-#include "conformance/report/escape.h"
 #include "datasets/golden.h"
 
 void opc_program_reader_start(opc_program_reader *reader)
@@ -44,13 +43,17 @@ static opc_status take_banner(opc_program_reader *reader, const char *line)
                           OPC_PROTOCOL);
 }
 
+static opc_status refuse_encoding(void)
+{
+    return opc_fail("its greeting is not UTF-8");
+}
+
 static opc_status take_case(json_t *list, const char *line)
 {
     opc_case c;
     if (opc_case_read(line, &c) != OPC_OK)
         return opc_fail("its greeting has '%.200s': %s", line, opc_error());
-    json_array_append_new(list, opc_json_text(line));
-    return OPC_OK;
+    return json_array_append_new(list, json_string(line)) ? refuse_encoding() : OPC_OK;
 }
 
 static opc_status take_profile(json_t *greeting, const char *name)
@@ -73,8 +76,9 @@ static opc_status take_greeting(opc_program_reader *reader, const char *line)
     if ((rest = after(line, "profile")))
         return take_profile(reader->greeting, rest);
     if ((rest = after(line, "name")) && *rest && strlen(rest) <= 100)
-        json_object_set_new(reader->greeting, "name", opc_json_text(rest));
-    else if (after(line, "ready"))
+        return json_object_set_new(reader->greeting, "name", json_string(rest)) ? refuse_encoding()
+                                                                                : OPC_OK;
+    if (after(line, "ready"))
         reader->state = OPC_AT_REST;
     else if (*line)
         return opc_fail("its greeting has '%.200s' where a name of up to 100 bytes, a profile, an "

@@ -9,7 +9,7 @@ FUZZ_LIBS = datasets/fuzz/libfuzzed.a $(JANSSON_LIBS) $(SLEEF_LIBS) $(NETTLE_LIB
 # The readers again, with instrumentation.
 EXTRA_LIBRARIES = datasets/fuzz/libfuzzed.a
 datasets_fuzz_libfuzzed_a_SOURCES = datasets/fuzz/target.c datasets/fuzz/target.h \
-	conformance/devices/program_reader.c conformance/report/escape.c \
+	conformance/devices/program_reader.c \
 	$(datasets_libdatasets_a_SOURCES) $(ref_libref_la_SOURCES)
 datasets_fuzz_libfuzzed_a_CFLAGS = $(FUZZ_FLAGS)
 

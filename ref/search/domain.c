@@ -68,6 +68,15 @@ void opc_domain_follow(const opc_domain *domain, opc_case *c)
     }
 }
 
+void opc_domain_keep_derived(const opc_domain *domain, opc_case *c)
+{
+    for (int k = 0; k < domain->key_count; k++) {
+        const opc_key *key = domain->keys[k];
+        if (key->derive && !(domain->varied >> k & 1)) /* an int64_t or a double */
+            memcpy((char *)c + key->offset, opc_key_field(&domain->example, key), sizeof(double));
+    }
+}
+
 static bool has_same_ranks(opc_case *a, opc_case *b, const opc_key *key)
 {
     opc_shape *x, *y;
@@ -80,6 +89,9 @@ static bool has_same_ranks(opc_case *a, opc_case *b, const opc_key *key)
 
 static opc_status compare_key(opc_case *wanted, opc_case *c, const opc_key *key)
 {
+    if (key->derive && !opc_key_is_default(wanted, key) &&
+        opc_key_number(wanted, key) == opc_key_number(c, key))
+        return OPC_OK;
     char buffer[2][OPC_MAX_LINE];
     for (int i = 0; i < 2; i++) {
         opc_text value = opc_text_over(buffer[i], sizeof buffer[i]);

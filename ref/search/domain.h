@@ -35,4 +35,10 @@ void opc_shrink_within(const opc_domain *domain, opc_case *c, opc_case_test fail
 /* Gives each key that the example leaves to follow a varied one, as pad_end does, that value. */
 void opc_domain_follow(const opc_domain *domain, opc_case *c);
 
+/*
+ * A key that the example gives, such as dims=8, turns into "auto" at a size where that means the
+ * same. This gives it its value back, so that it does not follow the next size.
+ */
+void opc_domain_keep_derived(const opc_domain *domain, opc_case *c);
+
 #endif

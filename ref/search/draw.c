@@ -60,6 +60,7 @@ static bool is_accepted(drawing *d, const opc_case *c)
 static bool offer(drawing *d, opc_case *keys)
 {
     d->excess = 0;
+    opc_domain_keep_derived(d->domain, keys);
     if (!opc_sizes_match(d->sizes, &d->domain->example, keys) ||
         opc_case_from_keys(keys, keys) != OPC_OK)
         return false;
@@ -288,6 +289,14 @@ static bool search(drawing *d, int try)
     return offer(d, &keys);
 }
 
+static double sum_of_groups(const drawing *d, const opc_case *c)
+{
+    double sum = 0;
+    for (int g = 0; g < d->sizes->groups; g++)
+        sum += (double)opc_group_value(d->sizes, d->sizes->group[g], c);
+    return sum;
+}
+
 static opc_status find_first(drawing *d)
 {
     set_limits(d, LONG_WORK, LONG_BYTES, 1);
@@ -306,7 +315,7 @@ static opc_status find_first(drawing *d)
         opc_case before = d->c;
         d->patience[i % d->sizes->groups] = PATIENCE;
         move_group(d, i % d->sizes->groups, 1);
-        if (opc_case_memory(&d->c) > opc_case_memory(&before))
+        if (sum_of_groups(d, &d->c) > sum_of_groups(d, &before))
             d->c = before;
     }
     d->smallest = d->c;

@@ -103,6 +103,7 @@ class Programs(ProgramTest):
             ("echo opcert 2", "version 2 of the protocol"),
             ("echo opcert 1; echo example conv", "src= is missing"),
             ("echo opcert 1; echo steady", "'steady'"),
+            (r"printf 'opcert 1\nname \377\n'", "not UTF-8"),
             ("yes", "without the line 'opcert 1'"),
         ]:
             self.assertIn(reason, self.opcert("run", "--program", program, status=2).stderr)
