@@ -7,7 +7,8 @@ evidence_crosscheck_peers_SOURCES = \
 	evidence/crosscheck/onednn_api.h
 evidence_crosscheck_peers_LDADD = $(TEST_LIBS) -ldnnl -lmpfr
 CLEANFILES += evidence/crosscheck/peers$(EXEEXT)
-EXTRA_DIST += evidence/crosscheck/onnx_nodes.py evidence/crosscheck/ops evidence/crosscheck/pytorch.py
+EXTRA_DIST += evidence/crosscheck/onnx_nodes.py evidence/crosscheck/onnx_ops \
+	evidence/crosscheck/ops evidence/crosscheck/pytorch.py
 PHONY_TARGETS += crosscheck
 
 if HAVE_CROSSCHECK

@@ -1,0 +1,1 @@
+"""Translators from ONNX's operators to case lines."""
