@@ -22,6 +22,12 @@ TRANSLATORS = elements.TRANSLATORS | moves.TRANSLATORS | rows.TRANSLATORS | sums
 TYPES = {"float32": "f32", "float16": "f16", "int32": "s32", "int8": "s8", "uint8": "u8"}
 # Debian 12 has the tests of ONNX 1.12, which lacks these operators.
 NEWER = {"Attention", "GroupNormalization", "RMSNormalization", "RotaryEmbedding"}
+# Tests, by the start of their names, whose stored outputs are not what ONNX specifies.
+MISTAKEN = {
+    "test_averagepool_2d_ceil_last_window_starts_on_pad": "its values have only four decimals",
+    "test_qlinearmatmul_2D_int8": "its output wraps, and should saturate",
+    "test_qlinearmatmul_3D_int8": "its output wraps, and should saturate",
+}
 BF16 = np.dtype([("bfloat16", np.uint16)])
 
 
@@ -95,7 +101,10 @@ def check_folder(library: ctypes.CDLL, nodes: str) -> bool:
         except Inexpressible as reason:
             left_out[str(reason)] += 1
             continue
-        if fault:
+        why = next((why for name, why in MISTAKEN.items() if folder.name.startswith(name)), None)
+        if fault and why:
+            print(f"ONNX: {folder.name} disagrees, since {why}")
+        elif fault:
             failures.append(f"{folder.name}: {fault}")
         else:
             agreed[op] += 1
@@ -104,8 +113,8 @@ def check_folder(library: ctypes.CDLL, nodes: str) -> bool:
 
     print(f"ONNX: {agreed.total()} tests of {len(operators)} operators in {nodes} agree")
     print("  " + ", ".join(f"{op} {count}" for op, count in sorted(agreed.items())))
-    for why, count in sorted(left_out.items()):
-        print(f"  {count} are left out, since no case line has {why}")
+    for lack, count in sorted(left_out.items()):
+        print(f"  Left out: {count}, since no case line has {lack}")
     if NEWER - operators:
         print(f"  No test here agrees on {', '.join(sorted(NEWER - operators))}: see ONNX 1.20")
     for failure in failures:

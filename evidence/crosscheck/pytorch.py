@@ -9,12 +9,14 @@ Each file ops/NAME.py states one op in PyTorch:
 
 Float inputs arrive as float32, and integer ones as int64. The cases are those of the op's own
 generator, without what every op shares and other peers check: layouts, post-ops and narrow outputs.
+Nor do they allow narrow sums or factors, which would only widen the intervals.
 """
 
 import argparse
 import importlib
 import itertools
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -27,7 +29,8 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-SHARED_KEYS = "dst_type layout dst_layout halo dst_halo post round overflow".split()
+SHARED_KEYS = """dst_type layout dst_layout halo dst_halo weights_halo post round overflow
+    accumulate precision""".split()
 INTEGERS = ("s32", "s8", "u8")
 ANSWERS = ("expected", "lo", "hi")
 LARGEST = 1 << 18  # elements of a tensor
@@ -43,15 +46,21 @@ def plain_line(line: str, op: ModuleType) -> str | None:
             if torch.Size(map(int, sizes)).numel() > LARGEST:
                 return None
     keys = {key: value for key, value in keys.items() if key not in SHARED_KEYS}
-    keys["dst_type"] = "s32" if keys.get("type") in INTEGERS else "f32"
+    whole = keys.get("type") in INTEGERS or keys.get("mode", "").startswith("arg")
+    keys["dst_type"] = "s32" if whole else "f32"
     keys |= getattr(op, "KEYS", {})
     return " ".join([name, *map("=".join, keys.items())])
 
 
-def drawn_lines(opcert: str, name: str, op: ModuleType, first_seed: int) -> Iterator[str]:
+def drawn_lines(
+    opcert: str, name: str, op: ModuleType, first_seed: int, count: int
+) -> Iterator[str]:
+    """Shuffled, since a level lists its edge classes one after another."""
+    level = "standard" if count > 500 else "smoke"
     for seed in itertools.count(first_seed):
-        listing = [opcert, "list", "--level", "standard", "--op", name, "--seed", str(seed)]
+        listing = [opcert, "list", "--level", level, "--op", name, "--seed", str(seed)]
         lines = subprocess.check_output(listing, text=True).splitlines()
+        random.Random(seed).shuffle(lines)
         yield from filter(None, (plain_line(line, op) for line in lines))
 
 
@@ -63,11 +72,12 @@ def stored(result: torch.Tensor, dst_type: str) -> Any:
     return result.int().contiguous()
 
 
-def write_outputs(op: ModuleType, data: Path, outputs: Path) -> tuple[list[str], Counter[str]]:
-    """Returns the cases that PyTorch computed, and its reasons for leaving out the others."""
+def write_outputs(op: ModuleType, data: Path, outputs: Path) -> tuple[int, Counter[str]]:
+    """Counts the cases that PyTorch computes, and its reasons for the others, which are dropped."""
     computed = []
     left_out: Counter[str] = Counter()
-    for case in json.loads((data / "manifest.json").read_text())["cases"]:
+    manifest = json.loads((data / "manifest.json").read_text())
+    for case in manifest["cases"]:
         inputs = {
             name: x.float() if x.is_floating_point() else x.long()
             for name, x in load_file(data / case["file"]).items()
@@ -79,24 +89,27 @@ def write_outputs(op: ModuleType, data: Path, outputs: Path) -> tuple[list[str],
             left_out[str(reason)] += 1
             continue
         save_file({"dst": result}, outputs / f"{case['id']}.safetensors")
-        computed.append(case["case"])
-    return computed, left_out
+        computed.append(case)
+    (data / "manifest.json").write_text(json.dumps(manifest | {"cases": computed}))
+    return len(computed), left_out
 
 
 def agrees(opcert: str, name: str, count: int, seed: int) -> bool:
     op = importlib.import_module(f"ops.{name}")
     with tempfile.TemporaryDirectory() as folder:
         data, outputs, cases = Path(folder, "data"), Path(folder), Path(folder, "cases.txt")
-        cases.write_text("\n".join(itertools.islice(drawn_lines(opcert, name, op, seed), count)))
+        cases.write_text(
+            "\n".join(itertools.islice(drawn_lines(opcert, name, op, seed, count), count))
+        )
         write = [opcert, "golden", "write", str(data), "--cases", str(cases)]
         subprocess.run(write, check=True, stdout=subprocess.DEVNULL)
         computed, left_out = write_outputs(op, data, outputs)
-        compare = [opcert, "golden", "compare", str(data), str(outputs), *computed]
+        compare = [opcert, "golden", "compare", str(data), str(outputs)]
         verdict = subprocess.run(compare, text=True, stdout=subprocess.PIPE, check=False)
     if verdict.returncode or not computed:
         print(f"FAILED {name}\n{verdict.stdout}", file=sys.stderr)
         return False
-    print(f"PyTorch {torch.__version__}: {len(computed)} cases of {name} agree")
+    print(f"PyTorch {torch.__version__}: {computed} cases of {name} agree")
     for reason, cases_left_out in left_out.most_common():
         print(f"  {cases_left_out} are left out: {reason}")
     return True

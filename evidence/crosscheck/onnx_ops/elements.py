@@ -4,7 +4,7 @@
 import numpy as np
 import onnx
 
-from .node import Array, Inexpressible, Node, Translation, Translators, listed, sizes
+from .node import Array, Inexpressible, Node, Translation, Translators, sizes
 
 MODES = {
     "Add": "sum",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .node import Array, Inexpressible, Node, Translation, Translators, listed, sizes
+from .node import Array, Inexpressible, Node, Translation, Translators, sizes
 
 
 def window(node: Node, kernel: Array, *, transposed: bool = False) -> tuple[str, Array, Array]:
