@@ -1,6 +1,7 @@
 /*
  * A view reads src in dst's order. Where the last axis changes, that would take one element from
- * each cache line, so long axes are transposed a tile at a time instead.
+ * each cache line, so long axes are transposed a tile at a time instead. Rows that stay whole are
+ * taken in src's order, since the processor fetches ahead only along a stream.
  */
 #include "ref/ops/permute/permute.h"
 #include "ref/simd/element.h"
@@ -95,6 +96,22 @@ static void run_tile(const void *context, int64_t task, void *scratch, opc_epilo
     }
 }
 
+static void run_rows(const void *context, int64_t task, void *scratch, opc_epilogue *epilogue)
+{
+    (void)scratch;
+    const permutation *p = context;
+    const opc_job *job = epilogue->pass->job;
+    int length = (int)p->axis[p->rank - 1].size;
+    int64_t end = opc_min((task + 1) * ROWS * length, opc_elements(&job->c->dst.shape));
+    for (int64_t from = task * ROWS * length; from < end; from += length) {
+        int64_t to = 0;
+        for (const opc_view_axis *axis = p->axis; axis < p->axis + p->rank - 1; axis++)
+            to = to * axis->size + from / axis->step % axis->size;
+        int place = opc_epilogue_add(epilogue, to * length, length);
+        opc_read_elements(job->c->type, job->input[0], from, length, epilogue->exact.word + place);
+    }
+}
+
 static permutation permutation_of(const opc_case *c)
 {
     const opc_shape *src = &c->input[0].shape;
@@ -119,15 +136,19 @@ static permutation permutation_of(const opc_case *c)
 opc_status TIERED(opc_permute_simd)(opc_pass *pass)
 {
     permutation p = permutation_of(pass->job->c);
-    if (p.row_axis >= p.rank - 1 || p.axis[p.row_axis].size < WORDS ||
-        p.axis[p.rank - 1].size < WORDS)
+    int64_t length = p.rank ? p.axis[p.rank - 1].size : 1;
+    bool whole_rows = p.row_axis == p.rank - 1;
+    if (length < WORDS || (whole_rows ? length > BLOCK : p.axis[p.row_axis].size < WORDS))
         return opc_run_copy(pass, p.axis, p.rank);
-    opc_tasks tasks = {.count = 1,
-                       .work = opc_case_work(pass->job->c),
-                       .scratch_bytes = sizeof(int32_t[ROWS][PITCH]),
-                       .context = &p,
-                       .run = run_tile};
-    for (int i = 0; i < p.rank; i++)
-        tasks.count *= opc_ceil_div(p.axis[i].size, side_of(&p, i));
+    opc_tasks tasks = {.count = 1, .work = opc_case_work(pass->job->c), .context = &p};
+    if (whole_rows) {
+        tasks.count = opc_ceil_div(opc_elements(&pass->job->c->dst.shape), ROWS * length);
+        tasks.run = run_rows;
+    } else {
+        for (int i = 0; i < p.rank; i++)
+            tasks.count *= opc_ceil_div(p.axis[i].size, side_of(&p, i));
+        tasks.scratch_bytes = sizeof(int32_t[ROWS][PITCH]);
+        tasks.run = run_tile;
+    }
     return opc_run_tasks(pass, &tasks);
 }

@@ -6,6 +6,7 @@ static const char *const transpositions[] = {
     "src=17x3x2x19 order=3,2,1,0 type=s8 dst_type=f16 post=add:full,mul:channel",
     "src=2x33x5x1x27 order=0,2,3,4,1 type=f16 fill=special post=tanh",
     "src=16x16 order=1,0 type=bf16",
+    "src=2x23x5x37 order=2,0,1,3 type=u8 post=add:full",
 };
 
 START_TEST(whole_and_ragged_tiles_agree_with_the_scalar_code)
