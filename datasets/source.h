@@ -22,10 +22,12 @@ opc_status opc_read_benchdnn(const char *path, opc_case_visitor visit, void *con
  */
 opc_status opc_read_benchdnn_as(const char *path, const char *driver, FILE *skipped,
                                 opc_case_visitor visit, void *context);
-#define opc_import_benchdnn(path, ...) opc_read_benchdnn_as(path, NULL, __VA_ARGS__)
 
 /* The names that opc_network_cases() takes, ended by NULL. */
 extern const char *const opc_networks[];
+
+/* So many at the head of that list are small enough for the scalar code, and so for a level. */
+#define OPC_LEVEL_NETWORKS 8
 
 opc_status opc_network_cases(const char *name, opc_case_visitor visit, void *context);
 

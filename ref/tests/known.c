@@ -29,11 +29,6 @@ void opc_known_answer_load(int index, opc_known_answer *known)
     const json_t *cases = json_object_get(root, "cases");
     ck_assert_uint_eq(json_array_size(cases), OPC_KNOWN_ANSWERS);
     const json_t *entry = json_array_get(cases, (size_t)index);
-    /* Until every op of the file is listed, the first entry stands in for a missing op's. */
-    if (opc_case_read(json_string_value(json_object_get(entry, "case")), &known->c) != OPC_OK &&
-        strstr(opc_error(), "unknown op"))
-        entry = json_array_get(cases, 0);
-
     const opc_case *c = &known->c;
     opc_test_case(&known->c, "%s", json_string_value(json_object_get(entry, "case")));
     snprintf(known->shows, sizeof known->shows, "%s",
