@@ -5,8 +5,8 @@
 #include "conformance/plan/kernel.h"
 #include "conformance/plan/standalone.h"
 
-const char *const opc_build_names[OPC_BUILDS] = {"generic", "specialised",
-                                                 "specialised-opt-disable", "binary", "spirv"};
+const char *const opc_build_names[OPC_BUILDS] = {
+    "generic", "specialised", "specialised-opt-disable", "binary", "spirv", "relaxed"};
 
 const opc_variant *const opc_shared_variants[] = {&opc_generated_variant, &opc_corpus_variant,
                                                   NULL};
@@ -27,8 +27,10 @@ opc_status opc_program_set_build(opc_program *program, opc_build build, const ch
     program->form = build == OPC_BINARY  ? OPC_FROM_BINARY
                     : build == OPC_SPIRV ? OPC_FROM_SPIRV
                                          : OPC_FROM_SOURCE;
-    if (asprintf(&program->options, "%s%s%s", first ? first : "",
-                 build == OPC_UNOPTIMISED ? " -cl-opt-disable " : " ", last ? last : "") >= 0)
+    const char *own = build == OPC_UNOPTIMISED ? " -cl-opt-disable "
+                      : build == OPC_FAST_MATH ? " -cl-fast-relaxed-math "
+                                               : " ";
+    if (asprintf(&program->options, "%s%s%s", first ? first : "", own, last ? last : "") >= 0)
         return OPC_OK;
     program->options = NULL;
     return opc_no_memory();

@@ -11,13 +11,14 @@ typedef enum {
     OPC_UNOPTIMISED, /* specialised, with -cl-opt-disable */
     OPC_BINARY,      /* specialised, saved as a binary and loaded again */
     OPC_SPIRV,       /* specialised, and given to the driver as SPIR-V */
+    OPC_FAST_MATH,   /* specialised, with -cl-fast-relaxed-math and judged by its limits */
     OPC_BUILDS
 } opc_build;
 
 extern const char *const opc_build_names[OPC_BUILDS];
 
 /* The same names, for help and messages. */
-#define OPC_BUILD_NAMES "generic, specialised, specialised-opt-disable, binary or spirv"
+#define OPC_BUILD_NAMES "generic, specialised, specialised-opt-disable, binary, spirv or relaxed"
 
 /* Gives a program the build's form, and its options between `first` and `last`, which may be NULL.
  */
