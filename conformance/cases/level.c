@@ -87,7 +87,7 @@ opc_status opc_level_cases_of(unsigned ops, opc_level level, uint64_t seed, opc_
         emit_random(&d);
         opc_emit_samples(&d);
     }
-    for (int i = 0; level == OPC_FULL && opc_networks[i] && d.status == OPC_OK; i++)
+    for (int i = 0; level == OPC_FULL && i < OPC_LEVEL_NETWORKS && d.status == OPC_OK; i++)
         d.status = opc_network_cases(opc_networks[i], emit_layer, &d);
     return d.status;
 }
