@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "ref/core/judge.h"
 #include "tools/cli/command.h"
 
 static opc_status print_case(void *context, const opc_case *c)
@@ -10,6 +11,23 @@ static opc_status print_case(void *context, const opc_case *c)
     else
         puts(c->line);
     return OPC_OK;
+}
+
+/* Whether a case is weak shows only in its results, so this is for those of a second or less. */
+static opc_status warn_if_weak(void *context, const opc_case *c)
+{
+    (void)context;
+    opc_inputs inputs;
+    opc_result *result;
+    if (opc_case_work(c) > 2e9 || opc_case_memory(c) > 0x1p28)
+        return OPC_OK;
+    OPC_TRY(opc_inputs_make(c, NULL, &inputs));
+    opc_status status = opc_compute(c, &inputs, &(opc_model){0}, opc_best_tier(), &result);
+    if (status == OPC_OK && opc_result_is_weak(result))
+        fprintf(stderr, "opcert: weak (" OPC_WEAK_MEANING "): %s\n  " OPC_WEAK_HINT "\n", c->line);
+    opc_result_free(result);
+    opc_inputs_release(&inputs);
+    return status;
 }
 
 typedef struct {
@@ -59,7 +77,7 @@ int opc_list_command(int argc, char **argv)
                                        .children = children};
     arguments a = {0};
     argp_parse(&parser, argc, argv, 0, NULL, &a);
-    a.selector.max_memory = a.selector.max_work = INFINITY; /* nothing is computed */
+    a.selector.max_memory = a.selector.max_work = INFINITY; /* no case need be computed */
 
     opc_selection selection;
     if (opc_select(&a.selector, &selection) != OPC_OK)
@@ -67,6 +85,9 @@ int opc_list_command(int argc, char **argv)
     opc_status status = opc_selection_each(&selection, print_case, &a.ids);
     if (status == OPC_OK && a.selector.kernels)
         status = print_kernels(&selection, a.ids);
+    fflush(stdout);
+    if (status == OPC_OK && selection.count <= a.selector.line_count && !a.selector.twins)
+        status = opc_selection_each(&selection, warn_if_weak, NULL);
     opc_selection_release(&selection);
     return status == OPC_OK ? OPC_EXIT_PASS : opc_refuse();
 }
