@@ -118,7 +118,8 @@ static double output_of(const probe *p, int64_t index, attempt honest, attempt t
 
 /* Sets of faults. */
 typedef struct {
-    unsigned pending, changed;
+    unsigned pending;
+    unsigned changed, moved; /* an operand or a sum; an output */
 } hunt;
 
 static opc_status try_output(probe *p, int64_t index, hunt *h)
@@ -133,6 +134,7 @@ static opc_status try_output(probe *p, int64_t index, hunt *h)
             continue;
         attempt tried = with_fault(f, p, index, honest);
         h->changed |= (unsigned)(tried.trace != honest.trace) << f;
+        h->moved |= (unsigned)(tried.value != honest.value) << f;
         if (!passes(p, f == ALL_ZERO ? 0 : output_of(p, index, honest, tried)))
             h->pending &= ~(1u << f);
     }
@@ -179,7 +181,7 @@ opc_status try_faulty_sums(const opc_case *c, opc_twin_mode mode, outcome outcom
 {
     static opc_case twins[OPC_MAX_TWINS];
     int count = opc_twins_of(c, mode, twins);
-    hunt h = {faults_to_try(c, outcomes), 0};
+    hunt h = {.pending = faults_to_try(c, outcomes)};
     for (int search = 0; search < 2; search++)
         for (int i = -1; i < count && h.pending; i++) {
             const opc_case *tried = i < 0 ? c : &twins[i];
@@ -187,14 +189,14 @@ opc_status try_faulty_sums(const opc_case *c, opc_twin_mode mode, outcome outcom
             OPC_TRY(try_samples(
                 tried, samples_within(c, search ? SEARCH_WORK : GLANCE_WORK, search ? 64 : 4), &h));
             if (i < 0 && count)
-                h.changed = before.changed;
+                h = (hunt){h.pending, before.changed, before.moved};
             for (fault f = 0; f < LARGEST_OFF; f++)
                 if ((before.pending & ~h.pending) >> f & 1)
                     outcomes[f] = i < 0 ? FAILS_CASE : FAILS_TWIN;
         }
     for (fault f = 0; f < LARGEST_OFF; f++)
         if ((h.pending & h.changed) >> f & 1)
-            outcomes[f] = ESCAPES;
+            outcomes[f] = h.moved >> f & 1 ? ESCAPES : NO_EFFECT;
     return OPC_OK;
 }
 

@@ -19,6 +19,7 @@ typedef enum {
     FAILS_CASE,
     FAILS_TWIN,
     UNCHANGED, /* the fault leaves the twins' operands and sums as they were */
+    NO_EFFECT, /* it changes those but no output, as in a softmax of one element */
     ALLOWED,   /* by the case's `accumulate` or `precision` */
     ESCAPES,
     OUTCOMES

@@ -48,6 +48,9 @@ static void add_sum_twins(twin_list *list, opc_twin_mode mode)
     if (mode == OPC_FEWEST && !c->integer && c->terms <= SHORT_SUM && !c->accumulate &&
         !c->precision) {
         add(list, bare, OPC_SAME_SIGN);
+        /* An op that normalises a row cancels the errors that all its values share. */
+        if (c->op->scalar_row)
+            add(list, bare, OPC_SPARSE);
         return;
     }
     /* No order of adding rounds, so a lost term or a narrow accumulator shows at any length. */
