@@ -29,7 +29,8 @@ void opc_row_read(const opc_row_reader *reader, int64_t position, int64_t count,
     for (int64_t done = 0; done < count; done += BLOCK) {
         int some = (int)opc_min(BLOCK, count - done);
         opc_view_read(&reader->view, reader->type, reader->data, position + done, some, block.word);
-        memset(block.word + some, 0, OPC_ROW_LANES * sizeof *block.word);
+        for (int i = some; i < opc_row_room(some); i += WORDS)
+            store_words(block.word + i, words(0));
         for (int i = 0; i < opc_row_room(some); i += WORDS) {
             vi x = load_words(block.word + i);
             store_doubles(out + done + i, as_doubles(x, 0, integer));
