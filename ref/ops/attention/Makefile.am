@@ -10,4 +10,5 @@ EMBEDDED_FILES += \
 	ocl/ops/attention/attention_direct.cl \
 	ocl/ops/attention/attention_rows.cl \
 	ocl/ops/attention/attention_tiled.cl
+ref_tests_ref_check_SOURCES += ref/ops/attention/tests/attention.c
 simulated_sources += ref/ops/attention/tests/device.c

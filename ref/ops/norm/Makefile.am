@@ -7,4 +7,5 @@ ref_libref_la_SOURCES += \
 tier_sources += ref/ops/norm/simd.c
 libsuite_a_SOURCES += conformance/ops/norm/cases.c ocl/ops/norm/launch.c
 EMBEDDED_FILES += ocl/ops/norm/norm_direct.cl ocl/ops/norm/norm_row.cl ocl/ops/norm/norm_team.cl
+ref_tests_ref_check_SOURCES += ref/ops/norm/tests/norm.c
 simulated_sources += ref/ops/norm/tests/device.c

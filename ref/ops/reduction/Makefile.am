@@ -9,4 +9,5 @@ EMBEDDED_FILES += \
 	ocl/ops/reduction/reduction_direct.cl \
 	ocl/ops/reduction/reduction_fold.cl \
 	ocl/ops/reduction/reduction_team.cl
+ref_tests_ref_check_SOURCES += ref/ops/reduction/tests/reduction.c
 simulated_sources += ref/ops/reduction/tests/device.c

@@ -11,4 +11,5 @@ EMBEDDED_FILES += \
 	ocl/ops/softmax/softmax_direct.cl \
 	ocl/ops/softmax/softmax_row.cl \
 	ocl/ops/softmax/softmax_team.cl
+ref_tests_ref_check_SOURCES += ref/ops/softmax/tests/softmax.c
 simulated_sources += ref/ops/softmax/tests/device.c ref/ops/softmax/tests/device.h
