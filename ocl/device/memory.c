@@ -169,6 +169,13 @@ static void release_buffer(opc_cl_device *device, int i)
 
 opc_run_status opc_cl_receive(opc_cl_device *device, opc_guarded *m, opc_run_error *error)
 {
+    /* PoCL 7.1 may use freed memory if a buffer is mapped while it has a sub-buffer. */
+    for (int i = 0; i < m->plan->buffer_count; i++)
+        if (device->sub_buffer[i]) {
+            OPC_CL_CALL(clFinish, device->queue);
+            clReleaseMemObject(device->sub_buffer[i]);
+            device->sub_buffer[i] = NULL;
+        }
     for (int i = 1; i < m->regions; i++) {
         OPC_RUN_TRY(visit(device, m, i, false, error));
         release_buffer(device, i);
