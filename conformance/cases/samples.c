@@ -5,8 +5,10 @@
 static const int samples[OPC_LEVELS] = {0, 6, 30};
 
 /* For each further build: of how many of a variant's first samples, in each level. */
-static const int further[OPC_BUILDS][OPC_LEVELS] = {
-    [OPC_UNOPTIMISED] = {0, 2, 8}, [OPC_BINARY] = {0, 1, 3}, [OPC_SPIRV] = {0, 1, 6}};
+static const int further[OPC_BUILDS][OPC_LEVELS] = {[OPC_UNOPTIMISED] = {0, 2, 8},
+                                                    [OPC_BINARY] = {0, 1, 3},
+                                                    [OPC_SPIRV] = {0, 1, 6},
+                                                    [OPC_FAST_MATH] = {0, 1, 6}};
 
 /* Every tile divides a whole shape, which lets the compiler drop tails and align accesses. */
 static const struct {
