@@ -78,8 +78,7 @@ opc_variant_label opc_label_of(const char *variant, const char *kernel)
 
 bool opc_is_variant_name(const opc_op *op, const char *name)
 {
-    static const char *const others[] = {"generated", "corpus",  "simd",
-                                         "scalar",    "program", "stored"};
+    static const char *const others[] = {"simd", "scalar", "program", "stored"};
     for (int i = 0; i < OPC_COUNT(others); i++)
         if (!strcasecmp(name, others[i]))
             return true;

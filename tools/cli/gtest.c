@@ -113,7 +113,7 @@ int opc_gtest_select(opc_gtest *gtest, opc_selector *selector, opc_fleet_options
     for (int op = 0; op < OPC_OPS; op++)
         if (!selector->ops || selector->ops >> op & 1)
             add_tests(gtest, opc_ops[op], fleet);
-    bool whole_ops = !opc_has_given_cases(selector) && !selector->filter &&
+    bool whole_ops = !opc_has_given_cases(selector) && !selector->filter && !selector->kernels &&
                      !selector->excluded.count && selector->shards == 1;
     bool is_plain = whole_ops && !fleet->name_count && !fleet->variant && !fleet->kernel &&
                     !fleet->setup.program;
@@ -137,12 +137,13 @@ int opc_gtest_select(opc_gtest *gtest, opc_selector *selector, opc_fleet_options
 
 int opc_gtest_list(const opc_gtest *gtest, bool with_checks)
 {
-    const opc_op *group = NULL;
+    int group = -1;
     for (const opc_test *test = gtest->test; test < gtest->test + gtest->count; test++) {
         if (with_checks && !test->has_checks)
             continue;
-        if (test->op != group)
-            printf("%s.\n", (group = test->op)->name);
+        if (test->op->index != group)
+            printf("%s.\n", test->op->name);
+        group = test->op->index;
         printf("  %s\n", test->variant);
     }
     return OPC_EXIT_PASS;

@@ -138,7 +138,8 @@ class RealRunners(ProgramTest):
         (self.dir / "meson.build").write_text(
             f"project('driver')\nopcert = find_program('{OPCERT}')\n"
             f"foreach name : {list(THREE)}\n"
-            f"  test(name, opcert, args: {OPTIONS} + ['--gtest_filter=' + name], protocol: 'gtest')\n"
+            f"  args = {OPTIONS} + ['--gtest_filter=' + name]\n"
+            "  test(name, opcert, args: args, protocol: 'gtest')\n"
             "endforeach\n"
         )
         self.sh("meson", "setup", "build")
@@ -160,7 +161,8 @@ class RealRunners(ProgramTest):
             self.sh(*git, "add", "wrapper.c")
             self.sh(*git, "commit", "-m", f"Change {number}")
         step = (
-            "cc -shared -fPIC wrapper.c -o driver.so -Wl,--no-as-needed -l:libpocl.so.2 || exit 125\n"
+            "cc -shared -fPIC wrapper.c -o driver.so -Wl,--no-as-needed -l:libpocl.so.2"
+            " || exit 125\n"
             "\"$OPCERT\" run 'convert src=8 post=exp' --variant direct --icd ./driver.so --bisect"
         )
         self.sh(*git, "bisect", "start", "HEAD", "HEAD~7")
