@@ -26,6 +26,12 @@ CLEANFILES += examples/program$(EXEEXT)
 PROGRAM_TESTS += tools/tests/programs.py
 check_DATA = examples/program$(EXEEXT)
 
+# It ends with 0 if the library finds and shrinks its kernel's stray write.
+UNIT_TESTS += examples/search.check
+examples_search_check_SOURCES = examples/search.c
+examples_search_check_CPPFLAGS = -I$(srcdir)/ref
+examples_search_check_LDADD = libopcert.la
+
 EXTRA_DIST += MANIFEST.in pyproject.toml setup.py python/opcert python/tests evidence/mistakes \
 	examples/launch.py examples/served.py examples/with_clblast.py examples/with_onnxruntime.py \
 	examples/with_pytest.py examples/with_pytorch.py examples/with_tinygrad.py examples/with_triton.py
