@@ -3,6 +3,7 @@
 CC, CFLAGS and the like reach configure, as do the words of CONFIGURE_FLAGS. JOBS limits make.
 """
 
+# mypy: allow-subclassing-any
 import os
 import re
 import shlex
@@ -49,7 +50,7 @@ def compile_into(native: Path) -> None:
             shutil.copy(source / product, native)
 
 
-class BuildWithC(build_py):  # type: ignore[misc]
+class BuildWithC(build_py):
     def run(self) -> None:
         if self.editable_mode:
             sys.exit("To work on opcert, set OPCERT_BUILDDIR instead: see docs/python.md.")
@@ -57,7 +58,7 @@ class BuildWithC(build_py):  # type: ignore[misc]
         compile_into(Path(self.build_lib, "opcert", "native"))
 
 
-class WheelWithLibraries(bdist_wheel):  # type: ignore[misc]
+class WheelWithLibraries(bdist_wheel):
     def get_tag(self) -> tuple[str, str, str]:
         return "py3", "none", super().get_tag()[2]  # ctypes binds the library for any Python
 
@@ -70,7 +71,7 @@ class WheelWithLibraries(bdist_wheel):  # type: ignore[misc]
             subprocess.run(repair, check=True)
 
 
-class WithBinaries(Distribution):  # type: ignore[misc]
+class WithBinaries(Distribution):
     def has_ext_modules(self) -> bool:
         return True
 

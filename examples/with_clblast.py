@@ -5,10 +5,9 @@ from ctypes import CDLL, byref, c_float, c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
+import opcert
 import pyopencl
 import pyopencl.array
-
-import opcert
 
 clblast = CDLL("libclblast.so.1")
 queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))

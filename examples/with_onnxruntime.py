@@ -5,9 +5,8 @@ from functools import cache
 from typing import Any
 
 import onnxruntime
-from onnx import TensorProto, helper
-
 import opcert
+from onnx import TensorProto, helper
 
 
 @cache

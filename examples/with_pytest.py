@@ -1,9 +1,9 @@
 """One pytest item for each case: pytest with_pytest.py"""
 
+# mypy: allow-untyped-decorators
 from typing import Any
 
 import numpy as np
-
 import opcert
 
 

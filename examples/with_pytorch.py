@@ -3,10 +3,9 @@
 import sys
 from typing import Any
 
+import opcert
 import torch
 import torch.nn.functional as F
-
-import opcert
 
 
 def linear(case: opcert.Case, src: Any, weights: Any) -> Any:

@@ -6,9 +6,8 @@ Each new shape is a new program to build, so this draws few cases.
 import sys
 from typing import Any
 
-from tinygrad import Tensor
-
 import opcert
+from tinygrad import Tensor
 
 
 def matmul(case: opcert.Case, src: Any, weights: Any) -> Any:

@@ -4,11 +4,10 @@
 import sys
 from typing import Any
 
+import opcert
 import torch
 import triton
 import triton.language as tl
-
-import opcert
 
 
 @triton.jit

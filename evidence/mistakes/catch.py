@@ -11,9 +11,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from kernels import MISTAKES, ON_GPU, Mistake
-
 import opcert
+from kernels import MISTAKES, ON_GPU, Mistake
 
 
 def assert_close_catches(mistake: Mistake) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
-
 from opcert import Case, Launch
 
 

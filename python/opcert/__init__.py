@@ -5,7 +5,7 @@
 
     assert opcert.check(mine, "matmul src=4x64 weights=8x64 transpose=weights").ok
 
-libopcert draws the cases, judges the outputs and shrinks the failures. docs/python.md is the manual.
+libopcert draws the cases, judges the outputs and shrinks the failures. See docs/python.md.
 """
 
 from ._case import Case

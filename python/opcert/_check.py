@@ -56,7 +56,9 @@ class Failure:
         setting = self._search.setting
         options = "" if setting.profile == "portable" else f', profile="{setting.profile}"'
         options += "" if setting.like is None else ", like=..."
-        options += "".join(f", {k}={v!r}" for k, v in setting.launcher.names.items() if v is not None)
+        options += "".join(
+            f", {k}={v!r}" for k, v in setting.launcher.names.items() if v is not None
+        )
         name = self._name if self._name.isidentifier() else "function"
         lines.append(f'Repeat: opcert.check({name}, ["{least._spelled}"]{options})')
         return f"FAIL {self.case.id}\n" + textwrap.indent("\n".join(lines), "  ")

@@ -1,4 +1,4 @@
-"""A user's own OpenCL kernel, run by `opcert launch`. conformance/plan/user_launch.h has the form."""
+"""A user's own OpenCL kernel, run by `opcert launch`: see conformance/plan/user_launch.h."""
 
 from __future__ import annotations
 
@@ -92,10 +92,10 @@ def _argument(value: Any, case: Case, exchange: IO[bytes]) -> dict[str, Any]:
     raise Mismatch(f"bad launch: {value!r:.60} is no argument; give a NumPy array or scalar")
 
 
-def _stop(process: subprocess.Popen[bytes], channel: IO[bytes], *files: IO[bytes]) -> None:
+def _stop(process: subprocess.Popen[bytes], *files: Any) -> None:
     process.kill()  # its workers die with it
     process.wait()
-    for file in channel, *files:
+    for file in files:
         file.close()
 
 
@@ -121,8 +121,8 @@ class Launcher:
         ours, theirs = socket.socketpair()
         with ours, theirs:
             self.process = subprocess.Popen(
-                [PROGRAM, "launch", str(self.exchange.fileno()), *self.options],
-                stdin=theirs,
+                [str(PROGRAM), "launch", str(self.exchange.fileno()), *self.options],
+                stdin=theirs.fileno(),
                 stdout=self.log,
                 stderr=self.log,
                 pass_fds=[self.exchange.fileno()],

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import ml_dtypes
 import numpy as np
+import opcert
 import pytest
 from numpy.lib.stride_tricks import as_strided
-
-import opcert
 from opcert import _check, _library
 
 LINEAR = "matmul src=4x64 weights=8x64 transpose=weights"

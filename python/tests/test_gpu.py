@@ -1,11 +1,10 @@
-"""Arrays on a CUDA device. Without CuPy and PyTorch, or without such a device, these are skipped."""
+"""Arrays on a CUDA device. Without CuPy and PyTorch, or such a device, these are skipped."""
 
 import subprocess
 import sys
 
-import pytest
-
 import opcert
+import pytest
 
 cupy, torch = pytest.importorskip("cupy"), pytest.importorskip("torch")
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")

@@ -1,9 +1,8 @@
 """opcert.Launch, and arrays that live on an OpenCL device."""
 
 import numpy as np
-import pytest
-
 import opcert
+import pytest
 
 SOURCE = """
 kernel void twice(global float *src, global const float *table, global float *dst, local float *own,

@@ -4,9 +4,8 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
-
 import opcert
+import pytest
 from opcert import model
 
 onnx = pytest.importorskip("onnx")

@@ -1,4 +1,4 @@
-"""Turns an ONNX or GGUF model into case lines: `python -m opcert.model FILE [--dim NAME=SIZE]...`"""
+"""An ONNX or GGUF model as case lines: `python -m opcert.model FILE [--dim NAME=SIZE]...`"""
 
 from __future__ import annotations
 

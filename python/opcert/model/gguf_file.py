@@ -61,7 +61,11 @@ class _Model:
             yield Step(name, f"eltwise src={self.tokens}x{shape[0]},{shape[0]}")
         elif role in ("token_embd", "position_embd", "token_types"):
             line = f"gather src={sizes(shape)} indices={self.tokens} type={kind} dst_type=f32"
-            yield Step(name, line) if kind in _FLOATS else Step(name, reason=f"no gather reads {kind}")
+            yield (
+                Step(name, line)
+                if kind in _FLOATS
+                else Step(name, reason=f"no gather reads {kind}")
+            )
             is_causal = "bert" not in self.architecture
             if role == "token_embd" and "output.weight" not in self.tensors and is_causal:
                 yield self.product(f"{name}, as the output's weights", shape, kind)
@@ -89,7 +93,9 @@ class _Model:
             for count in (heads, groups) if turned or self.number("rope.freq_base") else ():
                 line = f"rope src=1x{count}x{tokens}x{depth} mode={mode} dims={turned or depth}"
                 yield Step(f"{name} rope", line)
-        hidden = self.number("expert_feed_forward_length") or self.number("feed_forward_length", block)
+        hidden = self.number("expert_feed_forward_length") or self.number(
+            "feed_forward_length", block
+        )
         if hidden:
             gelu = any(word in self.architecture for word in _WITH_GELU)
             gated = any(t.startswith(f"{name}.ffn_gate") for t in self.tensors)

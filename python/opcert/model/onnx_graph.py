@@ -54,7 +54,9 @@ def _of_type(proto: Any) -> Value | None:
 
 def _of_tensor(tensor: Any) -> Value:
     known = math.prod(tensor.dims) <= _SMALL and tensor.data_location != tensor.EXTERNAL
-    return Value(tensor.data_type, tuple(tensor.dims), numpy_helper.to_array(tensor) if known else None)
+    return Value(
+        tensor.data_type, tuple(tensor.dims), numpy_helper.to_array(tensor) if known else None
+    )
 
 
 class _Graph:
@@ -71,7 +73,9 @@ class _Graph:
     def infer(self, proto: Any, inputs: dict[str, Value]) -> None:
         """What the model declares stands wherever ONNX has no rule for the node."""
         types = {n: helper.make_tensor_type_proto(v.type, v.shape) for n, v in inputs.items()}
-        data = {n: numpy_helper.from_array(v.data, n) for n, v in inputs.items() if v.data is not None}
+        data = {
+            n: numpy_helper.from_array(v.data, n) for n, v in inputs.items() if v.data is not None
+        }
         try:
             schema = onnx.defs.get_schema(proto.op_type, self.opsets[proto.domain], proto.domain)
             found = onnx.shape_inference.infer_node_outputs(
@@ -94,7 +98,9 @@ class _Graph:
         if any(data is None for data in feeds.values()):
             return
         untyped = helper.make_empty_tensor_value_info
-        graph = helper.make_graph([proto], "", [*map(untyped, feeds)], [*map(untyped, proto.output)])
+        graph = helper.make_graph(
+            [proto], "", [*map(untyped, feeds)], [*map(untyped, proto.output)]
+        )
         try:
             results = ReferenceEvaluator(graph, opsets=self.opsets).run(None, feeds)
         except Exception:  # the evaluator lacks some ops, and raises what it likes

@@ -177,7 +177,9 @@ def _window(node: Node, kernel: Iterable[int]) -> str:
     strides, dilations = node.get("strides", [1] * axes), node.get("dilations", [1] * axes)
     pads = list(node.get("pads", [0] * 2 * axes))
     for i, taps in enumerate(kernel):
-        wide, narrow = (output[i], source[i]) if node.op == "ConvTranspose" else (source[i], output[i])
+        wide, narrow = (
+            (output[i], source[i]) if node.op == "ConvTranspose" else (source[i], output[i])
+        )
         total = (narrow - 1) * strides[i] + (taps - 1) * dilations[i] + 1 - wide
         total += node.get("output_padding", [0] * axes)[i]
         if automatic.startswith("SAME") or node.get("output_shape"):
@@ -198,14 +200,15 @@ def _conv(node: Node) -> str:
     if node.op == "ConvInteger":
         return f"conv {keys} {_zero_point(node)}"
     if node.op == "ConvTranspose":
-        return f"deconv {keys} bias={node.has(2):d} output_pad={sizes(node.get('output_padding', [0]))}"
+        added = sizes(node.get("output_padding", [0]))
+        return f"deconv {keys} bias={node.has(2):d} output_pad={added}"
     return f"conv {keys} bias={node.has(2):d}"
 
 
 def _zero_point(node: Node) -> str:
     """One that is computed as the model runs may be anything, so the type's middle stands in."""
     _require(node[1].type_name == "s8", "unsigned weights")
-    _require(not node.has(3) or not any(node.known(3, "weights' zero points", [])), "weights' zero points")
+    _require(not any(node.known(3, "zero points", [])), "a zero point for weights")
     zero = node.scalar(2) if node.has(2) else 0
     return f"src_zero={128 * (node[0].type_name == 'u8') if zero is None else int(zero)}"
 
@@ -223,7 +226,11 @@ def _gemm(node: Node) -> str:
     line = f"{_matmul(node)} transpose={('none', 'src', 'weights', 'both')[transposed]}"
     alpha, beta = node.get("alpha", 1), node.get("beta", 1)
     steps = [f"scale:{alpha}"] * (alpha != 1)
-    if node.has(2) and alpha == beta == 1 and node[2].shape in [(n := node.output.shape[1],), (1, n)]:
+    if (
+        node.has(2)
+        and alpha == beta == 1
+        and node[2].shape in [(n := node.output.shape[1],), (1, n)]
+    ):
         return f"{line} bias=1"
     return f"{line} post={_listed(steps + [f'sum:{beta}'] * node.has(2)) or 'none'}"
 
@@ -248,7 +255,9 @@ def _norm(node: Node) -> str:
     line += f" affine={'both' if node.has(2) else 'scale'}"
     if node.op in ("GroupNormalization", "InstanceNormalization"):
         return f"{line} mode=group groups={node.get('num_groups', node[0].shape[1])}"
-    return f"{line} mode={'layer' if node.op == 'LayerNormalization' else 'rms'} axis={node.axis(-1)}"
+    return (
+        f"{line} mode={'layer' if node.op == 'LayerNormalization' else 'rms'} axis={node.axis(-1)}"
+    )
 
 
 def _batch_norm(node: Node) -> str:
@@ -291,17 +300,21 @@ def _resize(node: Node) -> str:
     mode, source, output = node.get("mode", "nearest"), node[0].shape, node.output.shape
     coords = node.get("coordinate_transformation_mode", "half_pixel")
     nearest = node.get("nearest_mode", "round_prefer_floor")
-    nearest = {"round_prefer_floor": "round_down", "round_prefer_ceil": "round_up"}.get(nearest, nearest)
+    nearest = {"round_prefer_floor": "round_down", "round_prefer_ceil": "round_up"}.get(
+        nearest, nearest
+    )
     if node.opset < 11:
         coords, nearest = "asymmetric", "floor"
-    if coords == "pytorch_half_pixel" and all(o > 1 or i == 1 for i, o in zip(source[2:], output[2:])):
+    if coords == "pytorch_half_pixel" and all(
+        o > 1 or i == 1 for i, o in zip(source[2:], output[2:])
+    ):
         coords = "half_pixel"
     _require(not node.get("antialias"), "antialiasing")
     scales = node.known(1 if node.opset < 11 else 2, "scales", [])
     for axis, scale in zip(node.get("axes", range(len(source))), scales):
         _require(scale * source[axis] == output[axis], "a scale that is not the sizes' ratio")
     line = f"resample src={node[0]} dst={node.output} mode={mode} coords={coords}"
-    return line + f" nearest={nearest}" * (mode == "nearest")
+    return f"{line} nearest={nearest}" if mode == "nearest" else line
 
 
 def _sliced(node: Node, start: Iterable[int], step: Iterable[int] = (1,)) -> str:
@@ -311,7 +324,10 @@ def _sliced(node: Node, start: Iterable[int], step: Iterable[int] = (1,)) -> str
 def _slice(node: Node) -> str:
     shape, starts = node[0].shape, node.known(1, "starts", [])
     start, step = [0] * len(shape), [1] * len(shape)
-    axes, steps = node.known(3, "axes", range(len(starts))), node.known(4, "steps", [1] * len(starts))
+    axes, steps = (
+        node.known(3, "axes", range(len(starts))),
+        node.known(4, "steps", [1] * len(starts)),
+    )
     for axis, first, by in zip(axes, starts, steps):
         start[axis] = min(max(first + shape[axis] * (first < 0), 0), shape[axis] - 1)
         step[axis] = by if node.output.shape[axis] > 1 else 1
@@ -325,6 +341,14 @@ def _pad(node: Node) -> str:
     for axis, before in zip(node.known(3, "axes", range(len(start))), node.known(1, "pads", [])):
         start[axis] = -before
     return _sliced(node, start)
+
+
+def _concat(node: Node) -> str:
+    """Empty inputs, such as a cache at the first step, add nothing."""
+    parts = [part for part in node.inputs if part and math.prod(part.shape)]
+    if len(parts) == 1:
+        return f"convert src={parts[0]}"
+    return f"concat src={_listed(parts)} axis={node.axis(1)}"
 
 
 def _permute(node: Node) -> str:
@@ -342,13 +366,15 @@ TRANSLATORS: dict[str, Callable[[Node], str]] = {
     **dict.fromkeys(["MatMul", "MatMulInteger"], _matmul),
     **dict.fromkeys(["MaxPool", "AveragePool", "GlobalMaxPool", "GlobalAveragePool"], _pool),
     **dict.fromkeys(["Softmax", "LogSoftmax"], _softmax),
-    **dict.fromkeys([f"{kind}Normalization" for kind in ("Layer", "RMS", "Group", "Instance")], _norm),
+    **dict.fromkeys(
+        [f"{kind}Normalization" for kind in ("Layer", "RMS", "Group", "Instance")], _norm
+    ),
     **dict.fromkeys(["Resize", "Upsample"], _resize),
     **dict.fromkeys(["Expand", "Tile"], lambda n: f"broadcast src={n[0]} dst={n.output}"),
     "Attention": _attention,
     "BatchNormalization": _batch_norm,
     "Clip": _clip,
-    "Concat": lambda n: f"concat src={_listed(n.inputs)} axis={n.axis(1)}" if n.has(1) else _convert(n, "none"),
+    "Concat": _concat,
     "Erf": _erf,
     "Gather": lambda n: f"gather src={n[0]} indices={n[1]} axis={n.axis(0)}",
     "Gemm": _gemm,
@@ -374,5 +400,7 @@ def translate(node: Node) -> str:
         raise Inexpressible(str(error)) from None
     except (IndexError, TypeError, ValueError, ZeroDivisionError) as error:
         raise Inexpressible(f"its attributes do not fit its inputs: {error}") from None
-    _require(math.prod(case.tensors["dst"].shape) == math.prod(node.output.shape), "its output's size")
+    _require(
+        math.prod(case.tensors["dst"].shape) == math.prod(node.output.shape), "its output's size"
+    )
     return case.line
