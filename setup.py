@@ -59,6 +59,8 @@ class BuildWithC(build_py):
 
 
 class WheelWithLibraries(bdist_wheel):
+    dist_dir: str
+
     def get_tag(self) -> tuple[str, str, str]:
         return "py3", "none", super().get_tag()[2]  # ctypes binds the library for any Python
 

@@ -6,6 +6,7 @@ It fails unless every right kernel passes, and every mistake is caught and shrun
 cases and not the default 200, and leaves out the comparison with torch.testing.assert_close.
 """
 
+import importlib
 import sys
 from functools import partial
 from typing import Any
@@ -17,8 +18,7 @@ from kernels import MISTAKES, ON_GPU, Mistake
 
 def assert_close_catches(mistake: Mistake) -> bool:
     """The usual test: one input of the example's shape from a normal distribution."""
-    import torch
-
+    torch: Any = importlib.import_module("torch")  # --quick does without it
     case, random = opcert.Case(mistake.example), np.random.default_rng(0)
     inputs = [random.standard_normal(x.shape).astype(x.dtype) for x in case.inputs.values()]
     expected = mistake.usual(torch, *map(torch.from_numpy, inputs))

@@ -40,7 +40,7 @@ def ragged_tail(wrong: bool, case: Case, src: Any, weights: Any) -> Any:
 
 @mistake("Tiles are summed in f16", "matmul src=32x128 weights=128x32 type=f16", product, 65)
 def half_sums(wrong: bool, case: Case, src: Any, weights: Any) -> Any:
-    total = np.zeros((len(src), weights.shape[1]), np.float16 if wrong else np.float32)
+    total: Any = np.zeros((len(src), weights.shape[1]), np.float16 if wrong else np.float32)
     for k in range(0, len(weights), 64):
         total += src[:, k : k + 64].astype(np.float32) @ weights[k : k + 64].astype(np.float32)
     return total.astype(np.float16)
@@ -120,7 +120,7 @@ def usual_pool(torch: Any, src: Any) -> Any:
 @mistake("Max pooling pads with 0", "pool src=1x8x32x32 kernel=3 stride=2 pad=1", usual_pool, 2)
 def zero_padding(wrong: bool, case: Case, src: Any) -> Any:
     padded = np.pad(src, [(0, 0)] * 2 + [(1, 1)] * 2, constant_values=0 if wrong else -np.inf)
-    return sliding_window_view(padded, (3, 3), (2, 3))[:, :, ::2, ::2].max((4, 5))
+    return sliding_window_view(padded, (1, 1, 3, 3))[:, :, ::2, ::2].max((4, 5, 6, 7))
 
 
 def usual_cast(torch: Any, src: Any) -> Any:
