@@ -17,7 +17,7 @@ static void fill_exact(const opc_case *c, int64_t row, void *dense)
     double open = 0; /* of a pair whose second has not come yet */
     for (int64_t i = n - 1; i >= 0; i--) {
         double drawn = opc_load(c->type, dense, first + i);
-        double x = copysign(c->accumulate || fmod(drawn, 2) != 0 ? 1 : 2, drawn);
+        double x = copysign(c->accumulate || n > 8192 || fmod(drawn, 2) != 0 ? 1 : 2, drawn);
         if (!opc_row_keeps(c, row, i, n, exact_terms(c)))
             x = 0;
         else if (open != 0)
@@ -31,11 +31,26 @@ static void fill_exact(const opc_case *c, int64_t row, void *dense)
         opc_store(c->type, dense, last, opc_load(c->type, dense, last) - open);
 }
 
-/* In a long row the variance stays far below the usual eps, so its error hides nothing. */
+/* Nearly half a TF32 step above one of its values, or below one. Narrower types round that away. */
+static double hard_to_cut(double x, bool above)
+{
+    uint32_t bits = opc_bits_from_float((float)x) & ~0x1fffu;
+    return opc_float_from_bits(bits | (above ? 0xf01 : 0x10ff));
+}
+
+/*
+ * The variance is about eps, so that an error which all elements share does not cancel. In a long
+ * row it is far less, so that its own error hides nothing.
+ */
 static double sparse(const opc_case *c, int64_t row, int64_t i, double x)
 {
-    bool small = c->terms > 4096 && opc_norm_of(c)->mode != OPC_NORM_RMS;
-    return opc_row_keeps(c, row, i, c->terms, 4) ? x / (small ? 8 : 1) : 0;
+    double eps = opc_norm_of(c)->eps;
+    if (!opc_row_keeps(c, row, i, c->terms, 4))
+        return 0;
+    int exponent = eps > 0 && !c->accumulate ? ilogb(eps * (double)c->terms) / 2 : 0;
+    exponent -= c->terms > 1024 && opc_norm_of(c)->mode != OPC_NORM_RMS ? 3 : 0;
+    int limit = c->type == OPC_F16 ? 10 : 40;
+    return ldexp(hard_to_cut(x, i == 0), (int)opc_min(opc_max(exponent, -limit), limit));
 }
 
 /* Every fourth row lies so far from zero that the mean of squares cannot give its variance. */
@@ -47,8 +62,8 @@ static double wide(const opc_case *c, int64_t row, int64_t i, double x)
 
 static double moderate(const opc_case *c, int64_t row, int64_t i, double x)
 {
-    (void)c, (void)row, (void)i;
-    return opc_brought_below(x, 2);
+    (void)row, (void)i;
+    return c->fill == OPC_SPARSE ? hard_to_cut(x, true) : opc_brought_below(x, 2);
 }
 
 void opc_norm_shape_values(const opc_case *c, int input, void *dense)

@@ -56,7 +56,9 @@ void opc_fill_mask(const opc_case *c, int from_end, int64_t causal, float *mask)
     int axis = tensor->shape.rank - 1 - from_end;
     opc_rows rows = opc_rows_of(&tensor->shape, axis < 0 ? 0 : 1u << axis);
     int64_t queries = axis > 0 ? tensor->shape.dim[axis - 1] : 1;
-    float size = c->fill == OPC_EXACT ? 0 : c->fill == OPC_SAME_SIGN ? 0x1p-34f : 0x1p-31f;
+    float size = c->fill == OPC_SAME_SIGN ? 0x1p-34f : 0x1p-31f;
+    if (c->fill == OPC_EXACT || c->fill == OPC_SPARSE) /* these choose their scores with care */
+        size = 0;
     for (int64_t row = 0; row < rows.count; row++) {
         int64_t hidden = causal > 1 ? causal - 1 - row % queries : 0;
         pattern p = pattern_of(c, row, rows.length, opc_max(rows.length - hidden, 1));

@@ -27,6 +27,13 @@ static opc_status check(opc_case *c)
     return opc_add_mask(c, &p->mask, &p->src, "src=");
 }
 
+/* The last weight is 1. Each other lies an eighth of a step past an f16, and so does their sum. */
+static double sparse_score(const opc_case *c, int64_t i, double x)
+{
+    double weight = floor(fabs(x) * 20) / 64 + 0x1p-13;
+    return i == c->terms - 1 ? 0 : opc_apply1(OPC_LOG, weight, false);
+}
+
 /* The fills' large values would leave each row a single 1, so these choose the scores instead. */
 static double shaped(const opc_case *c, int64_t row, int64_t i, double x)
 {
@@ -37,7 +44,8 @@ static double shaped(const opc_case *c, int64_t row, int64_t i, double x)
         if (row % 2 && i > 0 && fmod(x, 4) == 0)
             return negligible;
         return opc_row_keeps(c, row, i, c->terms, opc_exact_scores(c)) ? 0 : negligible;
-    case OPC_SPARSE: return opc_row_keeps(c, row, i, c->terms, 4) ? x / scale : negligible;
+    case OPC_SPARSE:
+        return opc_row_keeps(c, row, i, c->terms, 4) ? sparse_score(c, i, x) / scale : negligible;
     case OPC_SAME_SIGN:
         return (((c->seed + (uint64_t)row) % 2 ? -112 : 96) + frexp(x, &exponent)) / scale;
     default: return opc_brought_below(x, c->dst_type == OPC_F16 ? 4 : 32) / scale;
