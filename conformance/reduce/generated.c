@@ -4,8 +4,7 @@
 #include "conformance/reduce/reduction.h"
 #include "conformance/reduce/statements.h"
 
-/* A try counts as a hang after this many times as long as a check takes, and at least 2 seconds. */
-#define PATIENCE 5
+#define FIRST_TIME_OUT 10
 
 /* Cuts up to `count` words out of a line, from its word number `first`. Returns how many. */
 static int cut_words(char *line, int first, int count)
@@ -74,21 +73,12 @@ static bool drop_statements(opc_reduction *r)
     return finished;
 }
 
-/* Edits make endless loops of a miscompiled kernel, and each would cost the user's time-out. */
-static void shorten_time_out(opc_reduction *r)
-{
-    opc_failing plainest = {r->least.c, .kernel = "generated"};
-    double start = opc_now();
-    if (opc_reduction_run(r, r->failure->status == OPC_TIMEOUT ? &plainest : &r->least,
-                          r->failure->target, NULL) == OPC_OK)
-        r->setup.timeout = fmin(r->setup.timeout, fmax(2, PATIENCE * (opc_now() - start)));
-}
-
 /* Tries share a worker, which an earlier one may have damaged, and their time-out is short. */
 static void confirm(opc_reduction *r, const opc_failing *original)
 {
     opc_failing least = r->least;
     r->deadline = INFINITY;
+    r->hurries = false;
     r->setup.timeout = fmin(r->failure->setup->timeout, 3 * r->setup.timeout);
     opc_runner_stop(&r->runner);
     if (opc_reduction_try(r, &least) == OPC_TAKE)
@@ -105,7 +95,9 @@ bool opc_reduce_generated(opc_reduction *r, double seconds)
 {
     const opc_failing original = r->least;
     double start = opc_now();
-    shorten_time_out(r);
+    /* Edits make endless loops of a miscompiled kernel, and each would cost the user's time-out. */
+    r->hurries = true;
+    r->setup.timeout = fmin(r->setup.timeout, FIRST_TIME_OUT);
     r->deadline = start + 0.3 * seconds;
     bool finished = drop_choices(r);
     r->deadline = start + 0.4 * seconds;

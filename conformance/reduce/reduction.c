@@ -33,12 +33,24 @@ bool opc_fails_alike(const opc_reduction *r)
            !strcmp(opc_failure_kind_of(check).text, r->kind.text);
 }
 
+/* One answer says little of the next, since it may have come from the driver's cache. */
+static void time_answer(opc_reduction *r, double seconds)
+{
+    enum { ENOUGH_ANSWERS = 4, PATIENCE = 4, LEAST_SECONDS = 2 };
+    r->slowest = fmax(r->slowest, seconds);
+    if (++r->answers >= ENOUGH_ANSWERS && r->hurries)
+        r->setup.timeout =
+            fmin(r->failure->setup->timeout, fmax(LEAST_SECONDS, PATIENCE * r->slowest));
+}
+
 opc_choice opc_reduction_try(opc_reduction *r, const opc_failing *candidate)
 {
-    if (opc_now() > r->deadline ||
-        opc_reduction_run(r, candidate, r->failure->target, NULL) != OPC_OK)
+    double start = opc_now();
+    if (start > r->deadline || opc_reduction_run(r, candidate, r->failure->target, NULL) != OPC_OK)
         return OPC_GIVE_UP;
     r->tries++;
+    if (r->runner.check.status != OPC_TIMEOUT)
+        time_answer(r, opc_now() - start);
     if (!opc_fails_alike(r))
         return r->runner.check.status == OPC_SKIP ? OPC_UNFIT : OPC_KEEP_LOOKING;
     r->least = *candidate;

@@ -20,9 +20,11 @@ typedef struct {
     opc_failure_kind kind; /* which every step keeps */
     opc_setup setup;
     opc_runner runner;
-    opc_path dir;    /* that its reproducer goes into */
-    double deadline; /* of the present step */
-    int tries;
+    opc_path dir;       /* that its reproducer goes into */
+    double deadline;    /* of the present step */
+    int tries, answers; /* the second leaves out those that hung */
+    double slowest;     /* of the answers, in seconds */
+    bool hurries;       /* the time-out follows the slowest answer */
 
     opc_failing least;
     char *standalone; /* what `least` borrows */

@@ -70,7 +70,7 @@ static bool is_written(const opc_workbench *bench, const opc_plan *plan, const u
 static bool is_portable(const opc_workbench *bench, const opc_plan *plan, opc_evaluation *first)
 {
     static const opc_machine others[] = {
-        {16, true, 0}, {4, false, 0}, {32, true, 0}, {1, false, 0}};
+        {16, true, 0}, {4, false, 0}, {64, true, 0}, {1, false, 0}};
     bool valid = true;
     for (int i = 0; i < OPC_COUNT(others) && valid && first->depends_on_machine; i++) {
         opc_machine machine = others[i];
