@@ -100,8 +100,6 @@ static void plan_from_image(opc_planner *planner)
     blocks.halo[blocks.shape.rank - 1] = 0;
     int64_t count = opc_elements(&blocks.shape);
     const block_part *part = parts[blocks.format->kind];
-    /* Each buffer gets its own allocation: none may be written while a part of it is read. */
-    planner->plan->transfer = OPC_MAPPED;
     plan_input_as(planner, OPC_MATMUL_SRC, sub_buffer);
     plan_input_as(planner, opc_matmul_bias(planner->c), sub_buffer);
     opc_plan_buffer_as(
