@@ -114,7 +114,7 @@ static void plan_from_image(opc_planner *planner)
 }
 
 #define CASES "block weights, with M up to 8"
-#define EXAMPLE "matmul src=2x96 weights=11x96 transpose=weights weights_type=q4_0 bias=1"
+#define EXAMPLE "matmul src=2x96 weights=11x96 transpose=weights bias=1 weights_type=q4_0"
 
 static const opc_tile tiles[] = {{OPC_TILE_WIDTH, 8}, {0}};
 

@@ -187,7 +187,7 @@ const opc_op opc_matmul_op = {
     .index = OPC_OP_matmul,
     .name = "matmul",
     .summary = "Matrix product, in floats, 8-bit integers or GGUF's block formats",
-    .example = "matmul src=2x5x64 weights=8x64 transpose=weights weights_type=q4_0 bias=1",
+    .example = "matmul src=2x5x64 weights=8x64 transpose=weights bias=1 weights_type=q4_0",
     .keys = keys,
     .refused_types = 1u << OPC_S32,
     .refused_layouts = ~(1u << OPC_PLAIN),
