@@ -31,13 +31,14 @@ noinst_LTLIBRARIES += $(tier_libs)
 tier_libs =
 
 if X86_64
+# gcc may pass a value through an MMX register, which spoils the caller's next long double.
 tier_libs += ref/simd/libsse2.la ref/simd/libavx2.la ref/simd/libavx512.la
 ref_simd_libsse2_la_SOURCES = $(tier_sources) ref/simd/sse2.h
-ref_simd_libsse2_la_CFLAGS = $(AM_CFLAGS) -msse2
+ref_simd_libsse2_la_CFLAGS = $(AM_CFLAGS) -mno-mmx -msse2
 ref_simd_libavx2_la_SOURCES = $(tier_sources) ref/simd/avx2.h
-ref_simd_libavx2_la_CFLAGS = $(AM_CFLAGS) -DOPC_TIER_AVX2 -mavx2 -mfma -mf16c
+ref_simd_libavx2_la_CFLAGS = $(AM_CFLAGS) -mno-mmx -DOPC_TIER_AVX2 -mavx2 -mfma -mf16c
 ref_simd_libavx512_la_SOURCES = $(tier_sources) ref/simd/avx512.h
-ref_simd_libavx512_la_CFLAGS = $(AM_CFLAGS) -DOPC_TIER_AVX512 -mavx512f -mavx512bw -mavx512dq -mavx512vl
+ref_simd_libavx512_la_CFLAGS = $(AM_CFLAGS) -mno-mmx -DOPC_TIER_AVX512 -mavx512f -mavx512bw -mavx512dq -mavx512vl
 endif
 
 if AARCH64

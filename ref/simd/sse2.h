@@ -71,7 +71,7 @@ INLINE vd widen(vf x, int half)
 
 INLINE vd widen_ints(vi x, int half)
 {
-    return _mm_cvtepi32_pd((__m128i)(half ? (vi)_mm_srli_si128((__m128i)x, 8) : x));
+    return _mm_cvtepi32_pd((__m128i)(half ? (vi)_mm_shuffle_epi32((__m128i)x, 0xee) : x));
 }
 
 INLINE vf narrow(vd low, vd high)
