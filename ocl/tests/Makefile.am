@@ -15,6 +15,8 @@ CLEANFILES += ocl/tests/oclgrind$(EXEEXT) oclgrind.log
 
 PHONY_TARGETS += oclgrind
 oclgrind: ocl/tests/oclgrind$(EXEEXT)
-	oclgrind --check-api --data-races --uniform-writes --uninitialized --log oclgrind.log \
-		ocl/tests/oclgrind$(EXEEXT) $(OCLGRIND_OPS)
+	for more in --uninitialized ''; do \
+		oclgrind --check-api --data-races --uniform-writes $$more --log oclgrind.log \
+			ocl/tests/oclgrind$(EXEEXT) $(OCLGRIND_OPS) || exit; \
+	done
 endif

@@ -184,6 +184,9 @@ static opc_status grind_variant(session *s, const opc_op *op, const opc_variant 
         printf("%-13s %-18s not run: Oclgrind lacks %s\n", op->name, variant->name, lacked);
         return OPC_OK;
     }
+    /* Its check for uninitialised values distrusts what images hold, so those get a run without. */
+    if (!(variant->needs & OPC_HAS_IMAGES) == !getenv("OCLGRIND_UNINITIALIZED"))
+        return OPC_OK;
     opc_case c;
     coverage covered = {0};
     OPC_TRY(opc_case_read(variant->example, &c));
