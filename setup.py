@@ -69,7 +69,7 @@ class WheelWithLibraries(bdist_wheel):
         with tempfile.TemporaryDirectory() as self.dist_dir:
             super().run()
             (bare,) = Path(self.dist_dir).glob("*.whl")
-            repair = [sys.executable, "-m", "auditwheel", "repair", "-w", final, bare]
+            repair = [sys.executable, "-m", "auditwheel", "repair", "-w", final, str(bare)]
             subprocess.run(repair, check=True)
 
 
