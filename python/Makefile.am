@@ -4,7 +4,7 @@ PYTHON_WITH_PEERS = $(PYTHON)
 RUN_WITH_PACKAGE = $(AM_TESTS_ENVIRONMENT) PYTHONPATH='$(abs_srcdir)/python' $(PYTHON_WITH_PEERS) -B
 PACKAGE_PARTS = opcert$(EXEEXT) libopcert.la
 
-PHONY_TARGETS += check-python check-examples mistakes check-wheel
+PHONY_TARGETS += check-python check-examples mistakes check-wheel python-speed
 check-python: $(PACKAGE_PARTS)
 	$(RUN_WITH_PACKAGE) -m pytest -q -p no:cacheprovider $(srcdir)/python/tests
 	$(RUN_WITH_PACKAGE) $(srcdir)/evidence/mistakes/catch.py --quick
@@ -15,6 +15,9 @@ check-examples: $(PACKAGE_PARTS)
 
 mistakes: $(PACKAGE_PARTS)
 	$(RUN_WITH_PACKAGE) $(srcdir)/evidence/mistakes/catch.py
+
+python-speed: $(PACKAGE_PARTS) examples/program$(EXEEXT)
+	$(RUN_WITH_PACKAGE) $(srcdir)/evidence/mistakes/speed.py ./opcert$(EXEEXT) examples/program$(EXEEXT)
 
 check-wheel:
 	CC='$(CC)' PYTHON='$(PYTHON)' $(srcdir)/python/tests/wheel $(srcdir)

@@ -33,7 +33,8 @@ typedef struct {
     double work, bytes, terms; /* limits */
     double excess; /* the last refused case's cost over the limits; 0 if it is invalid */
     int patience[OPC_MAX_SIZES];
-    int stretched; /* the group that is long in this case, or -1 */
+    int64_t ceiling[OPC_MAX_SIZES]; /* a long search found no value near this, nor has any since */
+    int stretched;                  /* the group that is long in this case, or -1 */
     uint64_t seed, position;
     bool stopped;
 } drawing;
@@ -127,10 +128,16 @@ static bool move_group(drawing *d, int g, int64_t target)
     opc_size_group group = d->sizes->group[g];
     if (target == opc_group_value(d->sizes, group, &d->c))
         return true;
-    if (d->patience[g] <= 0 && draw(d, 0, 31))
-        return move_near(d, group, target, OPC_ROUNDINGS);
-    bool moved = move_near(d, group, target, OPC_NEARBY) || move_with_others(d, g, target);
-    d->patience[g] = moved ? PATIENCE : d->patience[g] - 1;
+    int64_t old = opc_group_value(d->sizes, group, &d->c);
+    bool is_long = (d->patience[g] > 0 && target < d->ceiling[g]) || !draw(d, 0, 31);
+    bool moved = move_near(d, group, target, is_long ? OPC_NEARBY : OPC_ROUNDINGS) ||
+                 (is_long && move_with_others(d, g, target));
+    if (is_long)
+        d->patience[g] = moved ? PATIENCE : d->patience[g] - 1;
+    if (!moved && is_long && target > old)
+        d->ceiling[g] = opc_min(d->ceiling[g], target);
+    else if (opc_group_value(d->sizes, group, &d->c) >= opc_max(d->ceiling[g], old + 1))
+        d->ceiling[g] = INT64_MAX;
     return moved;
 }
 
@@ -314,6 +321,7 @@ static opc_status find_first(drawing *d)
     for (int i = 0; i < 2 * d->sizes->groups; i++) {
         opc_case before = d->c;
         d->patience[i % d->sizes->groups] = PATIENCE;
+        d->ceiling[i % d->sizes->groups] = INT64_MAX;
         move_group(d, i % d->sizes->groups, 1);
         if (sum_of_groups(d, &d->c) > sum_of_groups(d, &before))
             d->c = before;
