@@ -70,10 +70,10 @@ static int64_t samples_within(const opc_case *c, double work, int64_t least)
     return opc_min(opc_elements(&c->dst.shape), opc_max((int64_t)work / each, least));
 }
 
-/* Steps of a prime larger than any size visit every output once, in a scattered order. */
+/* Steps of a large prime visit every output once. The first is one that sparse fills keep. */
 static int64_t sampled_index(const opc_case *c, int64_t sample)
 {
-    return (sample + 1) * INT64_C(2654435761) % opc_elements(&c->dst.shape);
+    return sample * INT64_C(2654435761) % opc_elements(&c->dst.shape);
 }
 
 /* What the op gives before its post-ops, and the trace of how. */
