@@ -28,6 +28,7 @@ EMBEDDED_FILES += \
 	ocl/ops/conv/conv_tile.cl \
 	ocl/ops/conv/conv_tiled.cl
 simulated_sources += ref/ops/conv/tests/device.c
+ocl_tests_plan_check_SOURCES += ocl/ops/conv/tests/khronos.c
 
 if HAVE_OPENCL
 PROGRAM_TESTS += ocl/ops/conv/tests/tiles.py

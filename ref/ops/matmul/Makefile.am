@@ -19,6 +19,10 @@ EMBEDDED_FILES += \
 simulated_sources += ref/ops/matmul/tests/device.c
 ref_tests_ref_check_SOURCES += ref/ops/matmul/tests/matmul.c
 
+if HAVE_OPENCL
+PROGRAM_TESTS += ocl/ops/matmul/tests/small_groups.py
+endif
+
 # These need CLBlast, and the Python package gguf.
 EXTRA_PROGRAMS += evidence/crosscheck/clblast
 evidence_crosscheck_clblast_SOURCES = evidence/crosscheck/clblast.c
