@@ -11,6 +11,10 @@
 opc_status opc_random_kernel(uint64_t seed, int64_t number, unsigned ops, opc_level_visitor visit,
                              void *context);
 
+/* A few small cases, of which each suits as many of this kernel's choices as any does. */
+opc_status opc_random_cases_for(const char *line, uint64_t seed, unsigned ops,
+                                opc_level_visitor visit, void *context);
+
 /* A kernel for a case that opc_generated_variant takes. */
 opc_sample opc_random_kernel_for(uint64_t seed, int64_t number, const opc_case *c);
 

@@ -235,19 +235,31 @@ static opc_status collect_own_kernels(collector *all)
     return OPC_OK;
 }
 
-static opc_status strike_off(void *context, const opc_case *c)
+static opc_status strike_off(void *wanted, const opc_case *c)
 {
-    const opc_case **wanted = context;
-    if (*wanted && !strcmp((*wanted)->line, c->line))
-        *wanted = NULL;
+    json_object_del(wanted, c->line);
     return OPC_OK;
 }
 
-static opc_status check_stored(const char *golden, const opc_case *c)
+static opc_status collect_lines(collector *all)
 {
-    const opc_case *wanted = c;
-    OPC_TRY(opc_golden_cases(golden, strike_off, &wanted));
-    return wanted ? opc_fail("%s does not hold the case '%s'", golden, c->line) : OPC_OK;
+    const opc_selector *s = all->selector;
+    json_t *wanted = json_object();
+    opc_status status = OPC_OK;
+    for (int i = 0; i < s->line_count && status == OPC_OK; i++) {
+        opc_case c;
+        if ((status = opc_case_read(s->lines[i], &c)) != OPC_OK)
+            break;
+        json_object_set_new(wanted, c.line, json_true());
+        status = collect_given(all, &c);
+    }
+    if (status == OPC_OK && s->golden && s->line_count)
+        status = opc_golden_cases(s->golden, strike_off, wanted);
+    if (status == OPC_OK && s->golden && json_object_size(wanted))
+        status = opc_fail("%s does not hold the case '%s'", s->golden,
+                          json_object_iter_key(json_object_iter(wanted)));
+    json_decref(wanted);
+    return status;
 }
 
 static opc_status collect_sources(collector *all)
@@ -257,13 +269,7 @@ static opc_status collect_sources(collector *all)
         return opc_fail("a dataset holds only its own cases: give --twins to `golden write`");
     if (selector->kernels && opc_has_given_cases(selector))
         OPC_TRY(opc_temporary_file(&all->given));
-    for (int i = 0; i < selector->line_count; i++) {
-        opc_case c;
-        OPC_TRY(opc_case_read(selector->lines[i], &c));
-        if (selector->golden)
-            OPC_TRY(check_stored(selector->golden, &c));
-        OPC_TRY(collect_given(all, &c));
-    }
+    OPC_TRY(collect_lines(all));
     if (selector->case_file)
         OPC_TRY(opc_read_case_file(selector->case_file, collect_given, all));
     if (selector->benchdnn)
@@ -278,7 +284,11 @@ static opc_status collect_sources(collector *all)
         OPC_TRY(opc_program_cases(selector->offer, selector->seed, collect_given, all));
     if (all->given)
         OPC_TRY(collect_kernels_of_given(all));
-    if (selector->level)
+    if (selector->by_default && selector->kernel_line &&
+        opc_kernel_variant(opc_ops[0], selector->kernel_line) == &opc_generated_variant)
+        OPC_TRY(opc_random_cases_for(selector->kernel_line, selector->seed, selector->ops, collect,
+                                     all));
+    else if (selector->level)
         OPC_TRY(collect_level(all));
     if (selector->kernels && !all->given)
         OPC_TRY(collect_own_kernels(all));

@@ -29,6 +29,7 @@ typedef struct {
     bool no_twins;    /* none get them, for timing */
     bool same_output; /* twins keep post-ops and dst_type, for a user's program */
     int kernels; /* generated ones: for the given cases if there are any, or else on their own */
+    const char *kernel_line; /* a generated one gets a few cases in place of the default level */
     uint64_t seed;
     bool seed_given;
     unsigned ops; /* a bit for each op's index, or 0 for all */

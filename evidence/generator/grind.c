@@ -3,8 +3,9 @@
  * Runs random kernels on Oclgrind, which checks the evaluator. Whatever it or its compiler prints
  * fails the kernel.
  *
- * Oclgrind 21.10's check for unset values cannot run optimised code, and after many kernels it
- * reports values that are set. So nothing is optimised, and each kernel has a process of its own.
+ * Oclgrind 21.10's check for unset values cannot run optimised code, so nothing is optimised. It
+ * also takes a copied image, and a part of a vector of 16, for unset. A kernel that has those gets
+ * only the other checks, so each kernel has a process of its own.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,10 @@
 #include "conformance/cases/generated.h"
 #include "conformance/cases/selection.h"
 #include "ocl/tests/trial.h"
+
+#define UNSET_CHECK "OCLGRIND_UNINITIALIZED"
+
+enum { CLEAN, PARTLY_CHECKED, FAILED, OUTCOMES };
 
 typedef struct {
     opc_executor *device;
@@ -27,13 +32,16 @@ static opc_status check(void *context, const opc_case *c, opc_sample sample)
     char line[OPC_MAX_KERNEL_LINE + 1], report[600] = "";
     opc_text fitted = opc_text_over(line, sizeof line);
     opc_generated_variant.fit_line(sample.kernel, c, s->device->limits.capabilities, &fitted);
+    if (strstr(line, "view=image") || strstr(line, "vector=16") || strstr(line, "wide=16"))
+        unsetenv(UNSET_CHECK);
     s->trial.c = *c;
     OPC_TRY(opc_trial_begin(&s->trial, s->device, line, OPC_UNOPTIMISED, NULL));
-    const char *problem = s->trial.plan.skip[0]                                  ? s->trial.plan.skip
-                          : opc_trial_run(&s->trial) != OPC_RAN                  ? s->trial.error.reason
+    const char *problem = s->trial.plan.skip[0]                 ? s->trial.plan.skip
+                          : opc_trial_run(&s->trial) != OPC_RAN ? s->trial.error.reason
                           : pread(fileno(s->log), report, sizeof report - 1, 0) ? report
-                          : s->trial.memory.verdict.fault ? opc_fault_name(s->trial.memory.verdict.fault)
-                                                          : NULL;
+                          : s->trial.memory.verdict.fault
+                              ? opc_fault_name(s->trial.memory.verdict.fault)
+                              : NULL;
     if (problem)
         printf("FAIL '%s' --kernel-line '%s'\n%s\n", c->line, line, problem);
     return problem ? opc_fail("the kernel failed") : OPC_OK;
@@ -49,21 +57,30 @@ static bool grind(uint64_t seed, int64_t number)
 
 int main(int argc, char **argv)
 {
-    int64_t kernels, seed = 1, failures = 0;
-    if (argc < 2 || !opc_parse_int(argv[1], &kernels) || (argc > 2 && !opc_parse_int(argv[2], &seed))) {
+    int64_t kernels, seed = 1;
+    if (argc < 2 || !opc_parse_int(argv[1], &kernels) ||
+        (argc > 2 && !opc_parse_int(argv[2], &seed))) {
         fputs("Usage: oclgrind grind KERNELS [SEED]\n", stderr);
         return 2;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
-    for (int64_t i = 0; i < kernels; i++) {
+    long count[OUTCOMES] = {0};
+    for (int64_t i = 0; count[CLEAN] + count[FAILED] < kernels; i++) {
         int status = -1;
+        if (!getenv(UNSET_CHECK)) {
+            fputs("grind: run it under oclgrind --uninitialized\n", stderr);
+            return 2;
+        }
         if (!fork())
-            _exit(!grind((uint64_t)seed, i));
+            _exit(!grind((uint64_t)seed, i) ? FAILED
+                  : getenv(UNSET_CHECK)     ? CLEAN
+                                            : PARTLY_CHECKED);
         wait(&status);
-        failures += status != 0;
-        if (status)
-            printf("Kernel %lld %s.\n", (long long)i + 1, WIFEXITED(status) ? "failed" : "crashed Oclgrind");
+        count[WIFEXITED(status) && WEXITSTATUS(status) < FAILED ? WEXITSTATUS(status) : FAILED]++;
+        if (!WIFEXITED(status))
+            printf("FAIL: kernel %lld crashes Oclgrind\n", (long long)i + 1);
     }
-    printf("%lld of %lld kernels are clean on Oclgrind.\n", (long long)(kernels - failures), (long long)kernels);
-    return failures > 0;
+    printf("%ld kernels are clean, %ld more without the check for unset values, and %ld fail.\n",
+           count[CLEAN], count[PARTLY_CHECKED], count[FAILED]);
+    return count[FAILED] > 0;
 }

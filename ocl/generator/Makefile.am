@@ -27,6 +27,7 @@ libsuite_a_SOURCES += \
 	ocl/generator/print.c \
 	ocl/generator/random.c \
 	ocl/generator/rewrites/barriers.c \
+	ocl/generator/rewrites/built_ins.c \
 	ocl/generator/rewrites/code.c \
 	ocl/generator/rewrites/detours.c \
 	ocl/generator/rewrites/guards.c \

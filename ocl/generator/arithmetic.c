@@ -104,6 +104,15 @@ static opc_definedness integer_function(const opc_node *n, opc_scalar scalar, co
     case OPC_FN_ADD_SAT: *y = saturated(scalar, (int64_t)(a + b)); break;
     case OPC_FN_SUB_SAT: *y = saturated(scalar, (int64_t)(a - b)); break;
     case OPC_FN_HADD: *y = (opc_cell)((int64_t)(a + b) >> 1); break;
+    case OPC_FN_RHADD: *y = (opc_cell)((int64_t)(a + b + 1) >> 1); break;
+    case OPC_FN_MAD_SAT:
+        *y = clamped(scalar, a * b + x[2], smallest(scalar), largest(scalar));
+        break;
+    case OPC_FN_ABS_DIFF: *y = is_less(scalar, a, b) ? b - a : a - b; break;
+    case OPC_FN_MAD_HI:
+        if (ring(OPC_FN_ADD, scalar, opc_wrap(scalar, a * b >> bits % 64), x[2], y))
+            return OPC_UNDEFINED;
+        break;
     case OPC_FN_UPSAMPLE: *y = opc_wrap(n->type.scalar, a << bits % 64 | b); break;
     default: return OPC_UNDEFINED;
     }

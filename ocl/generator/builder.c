@@ -228,11 +228,14 @@ void opc_begin_function(opc_builder *b, const char *name, opc_ctype result)
     opc_begin_at(b, (opc_cursor){.block = b->function->body});
 }
 
+/* A kernel's buffers come first. A helper's parameters keep their order. */
 opc_ref opc_add_parameter(opc_builder *b, const char *name, opc_variable like)
 {
     opc_ref x = opc_new_variable(b, name, like), last = 0;
     OPC_EACH_CHILD (b->tree, b->function->parameters, parameter)
-        last = parameter;
+        if (!b->function->dimensions || !like.type.pointer ||
+            b->tree->variable[NODE(parameter)->value].type.pointer)
+            last = parameter;
     opc_begin_at(b, (opc_cursor){b->function->parameters, .last = last});
     PUT(DECLARE, NODE(x)->value, 0);
     opc_end(b);

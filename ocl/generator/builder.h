@@ -22,6 +22,8 @@ typedef struct {
     int sharers;                         /* of a job: `lanes`, or 1 */
     opc_ref lane, first_slot;            /* among the sharers; and of the first one in the group */
     opc_ref is_live;                     /* false where a work-item only keeps its group company */
+    opc_shape shape;                     /* of the jobs */
+    opc_ref job, at[OPC_MAX_RANK];
 } opc_work;
 
 struct opc_builder {

@@ -4,10 +4,11 @@
 opc_ref opc_fold_identity(opc_builder *b, opc_operation operation, opc_ctype type)
 {
     bool real = opc_is_real(type.scalar);
-    return opc_tree_literal(b->tree, type,
-                            operation == OPC_FN_MIN   ? (real ? INFINITY : (double)INT32_MAX)
-                            : operation == OPC_FN_MAX ? (real ? -INFINITY : (double)INT32_MIN)
-                                                      : operation == OPC_FN_MUL);
+    return opc_tree_literal(
+        b->tree, type,
+        operation == OPC_FN_MIN   ? (real ? opc_float_bound(b->c) : (double)INT32_MAX)
+        : operation == OPC_FN_MAX ? (real ? -opc_float_bound(b->c) : (double)INT32_MIN)
+                                  : operation == OPC_FN_MUL);
 }
 
 opc_ref opc_fold_step(opc_builder *b, opc_operation operation, opc_ref x, opc_ref y)

@@ -5,6 +5,8 @@
 #ifndef OPC_FORMS_H
 #define OPC_FORMS_H
 
+#include <float.h>
+
 #include "ocl/generator/builder.h"
 
 /* The most elements of an input that is copied to local memory, or kept in constant memory. */
@@ -88,6 +90,19 @@ void opc_stage_input(opc_builder *b);
 
 /* Whether the case's sources are small whole numbers, on which identities are exact. */
 bool opc_has_whole_sources(const opc_case *c);
+
+/* Whether its fill makes no Inf or NaN. */
+static inline bool opc_has_finite_sources(const opc_case *c)
+{
+    return opc_is_integer(c->type) || c->fill == OPC_UNIFORM || c->fill == OPC_EXACT ||
+           c->fill == OPC_SPARSE || c->fill == OPC_WIDE || c->fill == OPC_SAME_SIGN;
+}
+
+/* A bound on all floats of the case. It is finite if it can be, as relaxed maths need. */
+static inline double opc_float_bound(const opc_case *c)
+{
+    return opc_has_finite_sources(c) ? FLT_MAX : INFINITY;
+}
 
 /* Declares a source's value, so that rewrites find it. */
 opc_ref opc_name_source(opc_builder *b, const char *name, opc_ref value);

@@ -249,6 +249,9 @@ static opc_status provide(const opc_kernel *kernel, const opc_case *c,
     } else if (status == OPC_OK) {
         status = plan_tree(tree, kernel->build, options, plan);
     }
+    if (opc_plan_model(plan, (opc_model){0}).relaxed && !opc_has_finite_sources(c))
+        opc_plan_skip(plan,
+                      "under relaxed maths, a generated kernel needs a fill of finite values");
     if (status == OPC_OK && !plan->skip[0])
         status = opc_prove_plan(tree, plan, (opc_machine){.steps = MOST_STEPS});
     free(tree);

@@ -74,7 +74,12 @@ opc_ref opc_offset_in(opc_builder *b, const opc_tensor *tensor, const opc_ref *a
 {
     const char *name = tensor == &b->c->dst ? "dst" : tensor->name;
     opc_geometry g = opc_geometry_of(tensor);
-    bool dense = opc_is_dense(tensor);
+    bool dense = opc_is_dense(tensor),
+         is_job = dense && opc_same_shape(&tensor->shape, &b->work.shape);
+    for (int axis = 0; is_job && axis < tensor->shape.rank; axis++)
+        is_job = opc_same_expression(b->tree, at[axis], b->work.at[axis]);
+    if (is_job && opc_elements(&tensor->shape) > 1)
+        return b->work.job;
     opc_ref offset = opc_size(b, g.origin, "%.7s_origin", name);
     for (int axis = 0; axis < tensor->shape.rank; axis++) {
         if (dense) {

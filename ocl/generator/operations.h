@@ -53,6 +53,10 @@ typedef enum {
     X(ADD_SAT, "add_sat", BUILT_IN, 2, 0)                                         \
     X(SUB_SAT, "sub_sat", BUILT_IN, 2, 0)                                         \
     X(HADD, "hadd", BUILT_IN, 2, 0)                                               \
+    X(RHADD, "rhadd", BUILT_IN, 2, 0)                                             \
+    X(MAD_HI, "mad_hi", BUILT_IN, 3, 0)                                           \
+    X(MAD_SAT, "mad_sat", BUILT_IN, 3, 0)                                         \
+    X(ABS_DIFF, "abs_diff", BUILT_IN, 2, 0)                                       \
     X(UPSAMPLE, "upsample", BUILT_IN, 2, 0)                                       \
     X(FMA, "fma", BUILT_IN, 3, 0)                                                 \
     X(MAD, "mad", BUILT_IN, 3, 0)                                                 \

@@ -112,8 +112,23 @@ static void store(opc_builder *b, opc_ref pointer, opc_ref offset, opc_ref x)
         opc_ref bits = round_to_bf16(b, x);
         x = CAST(USHORT, OP(SHR, bits, LIKE(bits, 16)));
     }
-    if (type == OPC_F16)
+    if (type == OPC_F16) {
         PUT(EFFECT, 0, OP(VSTORE_HALF, x, offset, pointer));
+        return;
+    }
+    int size = (int)opc_size_of(type);
+    if (CHOSEN("store") && !CHOSE("store", "bytes")) {
+        x = opc_declare(b, "stored", x);
+        SET(AT(pointer, offset), LIKE(x, 0));
+    }
+    if (CHOSE("store", "bytes") && size > 1)
+        PUT(EFFECT, 0,
+            OP(VSTORE, OP_TO(opc_vector_type(OPC_C_UCHAR, size), AS, x), offset,
+               opc_point_as(b, TYPE(UCHAR), pointer)));
+    else if (CHOSE("store", "atomic"))
+        PUT(EFFECT, 0,
+            opc_operate(b, opc_pick(b, 2) ? OPC_FN_ATOMIC_ADD : OPC_FN_ATOMIC_XCHG,
+                        (opc_ref[3]){OP(ADD, pointer, offset), x}));
     else
         SET(AT(pointer, offset), x);
 }

@@ -151,3 +151,37 @@ opc_status opc_random_kernel(uint64_t seed, int64_t number, unsigned ops, opc_le
     }
     return OPC_OK;
 }
+
+/* Counts the choices that suit a kernel's cases, and passes on the cases if they are enough. */
+typedef struct {
+    opc_choices choices;
+    int most, left;
+    opc_level_visitor visit;
+    void *context;
+} suitor;
+
+static opc_status suit(void *context, const opc_case *c, opc_sample sample)
+{
+    (void)sample;
+    suitor *s = context;
+    opc_choices settled = s->choices;
+    opc_choices_settle(&settled, c);
+    int kept = 0;
+    for (int i = 0; i < OPC_MAX_CHOICES; i++)
+        kept += settled.value[i] != 0;
+    s->most = (int)opc_max(s->most, kept);
+    return s->visit && kept == s->most && s->left-- > 0 ? s->visit(s->context, c, (opc_sample){0})
+                                                        : OPC_OK;
+}
+
+opc_status opc_random_cases_for(const char *line, uint64_t seed, unsigned ops,
+                                opc_level_visitor visit, void *context)
+{
+    suitor s = {.left = 8 * CASES_A_KERNEL, .context = context};
+    OPC_TRY(opc_choices_read(line, &s.choices));
+    for (int i = 0; i < 2 * TRIES; i++) {
+        s.visit = i < TRIES ? NULL : visit;
+        OPC_TRY(opc_random_kernel(seed, i % TRIES, ops, suit, &s));
+    }
+    return OPC_OK;
+}

@@ -31,7 +31,7 @@ static bool is_small(const opc_choices *choices, const opc_case *c)
 static bool may_share_sum(const opc_choices *choices, const opc_case *c)
 {
     bool built_in = strstr(opc_chosen(choices, "sum"), "group");
-    return sums(choices, c) && (!built_in || c->integer || c->fill != OPC_SPECIAL);
+    return sums(choices, c) && (!built_in || opc_has_finite_sources(c));
 }
 
 static bool shares_sum(const opc_choices *choices, const opc_case *c)
@@ -109,6 +109,12 @@ static bool may_view(const opc_choices *choices, const opc_case *c)
            opc_geometry_of(&c->input[0]).elements <= OPC_STAGED_ELEMENTS;
 }
 
+static bool may_store(const opc_choices *choices, const opc_case *c)
+{
+    return c->dst_type != OPC_F16 &&
+           (!opc_chose(choices, "store", "atomic") || (c->dst_type == OPC_S32 && c->prior < 0));
+}
+
 static bool may_chain(const opc_choices *choices, const opc_case *c)
 {
     if (opc_chose(choices, "chain", "before"))
@@ -139,15 +145,24 @@ static bool has_dead_code(const opc_choices *choices, const opc_case *c)
     return opc_chosen(choices, "dead");
 }
 
+static bool is_in_largest_group(const opc_choices *choices, const opc_case *c)
+{
+    (void)c;
+    return opc_chose(choices, "lanes", "largest");
+}
+
+static bool has_identity(const opc_choices *choices, const opc_case *c)
+{
+    (void)c;
+    return opc_chosen(choices, "pairs") || opc_chosen(choices, "cancel") ||
+           opc_chosen(choices, "algebra") || opc_chosen(choices, "built_in");
+}
+
 static bool may_pause(const opc_choices *choices, const opc_case *c)
 {
-    static const char *const pausing[] = {"pairs", "cancel",  "algebra", "narrow",
-                                          "bits",  "through", "spill"};
-    (void)c;
-    for (int i = 0; i < OPC_COUNT(pausing); i++)
-        if (opc_chosen(choices, pausing[i]))
-            return true;
-    return false;
+    return has_identity(choices, c) || opc_chosen(choices, "narrow") ||
+           opc_chosen(choices, "bits") || opc_chosen(choices, "through") ||
+           opc_chosen(choices, "spill");
 }
 
 static bool has_barriers(const opc_choices *choices, const opc_case *c)
@@ -191,6 +206,7 @@ const opc_choice_row opc_choice_table[] = {
      ONE_OF("bytes", "words", "nibbles", "vectors", "struct_bytes", "struct_members", "half",
             "constant", "local", "async", "image_1d", "image_2d"),
      30, may_view, LOWERED},
+    {"data", "store", ONE_OF("bytes", "atomic", "twice"), 6, may_store, LOWERED},
     {"data", "offsets", ONE_OF("uint", "ulong"), 20, NULL, LOWERED},
     {"data", "local_arguments", WORD, 12, NULL, LOWERED},
     {"data", "sizes", ONE_OF("constants", "table", "types", "vector", "struct", "struct_buffer"),
@@ -204,17 +220,24 @@ const opc_choice_row opc_choice_table[] = {
     {"arithmetic", "narrow",
      ONE_OF("stored_half", "stored_halves", "half", "short", "long", "saturate"), 8, NULL,
      opc_is_whole, opc_convert_and_back, 1},
+    {"arithmetic", "built_in",
+     ONE_OF("add_sat", "sub_sat", "mad_sat", "hadd", "rhadd", "mul_hi", "mad_hi", "abs_diff",
+            "clamp", "divide", "shift", "saturate", "compare"),
+     10, NULL, opc_is_value, opc_compare_built_in, 1},
+    {"data", "wide", ONE_OF("2", "3", "4", "8", "16"), 50, has_identity, LOWERED},
     {"indices", "bits",
      ONE_OF("rotate", "masks", "xor", "bytes", "nibbles", "upsample", "select", "table", "long",
             "count", "average"),
      15, NULL, opc_is_value, opc_shuffle_bits, 2},
     {"data", "through", ONE_OF("array", "large_array", "vector", "shuffle", "struct", "cast"), 18,
      NULL, opc_is_value, opc_keep_privately, 1},
+    {"code", "hoard", ONE_OF("256", "1024"), 50, is_in_largest_group, opc_is_shared_value,
+     opc_hoard, 1},
     {"code", "spill", ONE_OF("24", "64"), 3, NULL, opc_is_value, opc_spill, 1},
     {"barriers", "across_barrier", WORD, 60, may_pause, LOWERED},
     {"barriers", "exchange",
-     ONE_OF("local", "global", "atomic", "sub_group_broadcast", "sub_group_shuffle",
-            "sub_group_count"),
+     ONE_OF("local", "global", "atomic", "vectors", "halves", "sub_group_broadcast",
+            "sub_group_shuffle", "sub_group_count"),
      15, NULL, opc_is_shared_value, opc_exchange, 1},
     {"barriers", "barriers", ONE_OF("plain", "loop", "branch", "both_arms"), 18, NULL,
      opc_is_meeting_place, opc_add_barrier, 3},
@@ -283,6 +306,8 @@ const opc_choice_need opc_choice_needs[] = {
     {"narrow", "half", .capabilities = OPC_HAS_HALF},
     {"narrow", "long", .capabilities = OPC_HAS_LONG},
     {"bits", "long", .capabilities = OPC_HAS_LONG},
+    {"built_in", NULL, .capabilities = OPC_HAS_LONG},
+    {"hoard", NULL, .together = true},
     {"across_barrier", NULL, .together = true},
     {"exchange", NULL, .together = true},
     {"exchange", "sub_group", .capabilities = OPC_HAS_SUB_GROUPS},

@@ -191,6 +191,9 @@ void opc_begin_jobs(opc_builder *b, const opc_shape *shape, opc_ref at[OPC_MAX_R
             : CHOSE("walk", "chunk") || (has_spares && !CHOSEN("early_exit") && !CHOSEN("walk")))
         job = guard(b, job, count, at_once == 1);
     opc_split_index(b, job, shape, "i", at);
+    w->job = job;
+    w->shape = *shape;
+    memcpy(w->at, at, (size_t)shape->rank * sizeof *at);
 }
 
 opc_ref opc_begin_share(opc_builder *b, const char *name, opc_ref count)

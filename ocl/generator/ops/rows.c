@@ -22,7 +22,7 @@ static opc_ref pool_tap(opc_builder *b, const opc_fold *f, int which, opc_ref k)
     if (f->operation == OPC_FN_ADD)
         return opc_load_or(b, 0, from, inside, to_float, 0);
     return opc_load_or(b, 0, from, inside, NULL,
-                       f->scalar == OPC_C_INT ? (double)INT32_MIN : -INFINITY);
+                       f->scalar == OPC_C_INT ? (double)INT32_MIN : -opc_float_bound(b->c));
 }
 
 static opc_ref pool_count(opc_builder *b, const opc_fold *f, int which, opc_ref k)

@@ -26,6 +26,36 @@ static void exchange_in_memory(opc_builder *b, opc_ref x)
     opc_barrier(b, fence);
 }
 
+/*
+ * Each work-item stores a vector at an odd place in local memory, and reads it again. Halves carry
+ * a small number, and the value is spoilt if that is wrong.
+ */
+static void exchange_vectors(opc_builder *b, opc_ref x)
+{
+    static const int widths[] = {2, 3, 4, 8, 16};
+    int items = b->work.lanes * b->work.teams,
+        width = widths[opc_pick(b, items > 256 ? 1 : OPC_COUNT(widths))];
+    bool halves = IS("halves");
+    opc_ref cells =
+        opc_local_array(b, "cells", halves ? TYPE(USHORT) : NODE(x)->type, items * width + 1);
+    cells = OP(ADD, halves ? opc_point_as(b, TYPE(HALF), cells) : cells, INT(1));
+    opc_ref me = opc_declare(b, "me", opc_place_in_group(b)), components[OPC_MAX_WIDTH] = {0};
+    opc_ref mirror = OP(SUB, OP(SUB, opc_group_size(b), INT(1)), me);
+    opc_ref sent = halves ? CAST(FLOAT, OP(AND, me, INT(255))) : x;
+    for (int i = 0; i < width; i++)
+        components[i] = i == width - 1 ? sent : LIKE(sent, i);
+    opc_ref v = opc_vector(b, width, components);
+    PUT(EFFECT, 0,
+        opc_operate(b, halves ? OPC_FN_VSTORE_HALF : OPC_FN_VSTORE,
+                    (opc_ref[3]){v, mirror, cells}));
+    opc_barrier(b, OPC_LOCAL_FENCE);
+    v = opc_operate_to(b, NODE(v)->type, halves ? OPC_FN_VLOAD_HALF : OPC_FN_VLOAD,
+                       (opc_ref[3]){mirror, cells});
+    opc_ref back = opc_components(b, v, width - 1, 1, 1);
+    SET(x, halves ? OP(CHOOSE, OP(EQ, back, sent), x, LIKE(x, 0)) : back);
+    opc_barrier(b, OPC_LOCAL_FENCE);
+}
+
 /* What the queries say of a sub-group must agree with a count of its work-items. */
 static opc_ref miscount(opc_builder *b)
 {
@@ -56,6 +86,8 @@ void opc_exchange(opc_builder *b, opc_ref site)
         SET(own, OP(CHOOSE, OP(EQ, i, me), heard, own));
         opc_end(b);
         SET(x, own);
+    } else if (IS("vectors") || IS("halves")) {
+        exchange_vectors(b, x);
     } else {
         exchange_in_memory(b, x);
     }

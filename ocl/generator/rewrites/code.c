@@ -92,7 +92,9 @@ void opc_qualify(opc_builder *b, opc_ref site)
         make_volatile(b, site);
     OPC_EACH_CHILD (b->tree, b->function->parameters, parameter) {
         opc_variable *v = &b->tree->variable[NODE(parameter)->value];
-        v->is_restrict = IS("restrict") && v->type.pointer;
+        /* What other work-items write is not reached through this pointer alone. */
+        v->is_restrict = IS("restrict") && v->type.pointer == OPC_GLOBAL &&
+                         b->tree->argument[v->argument].buffer <= b->c->inputs;
     }
 }
 

@@ -2,7 +2,6 @@
 #include "ocl/generator/rewrites/rewrites.h"
 
 #define UINT(value) opc_tree_literal(b->tree, TYPE(UINT), value)
-#define LARGE_ARRAY 1024
 
 /* Each takes the bits in `x` and a number `n` below 32, and pauses once. */
 
@@ -125,18 +124,33 @@ void opc_shuffle_bits(opc_builder *b, opc_ref site)
 }
 
 /* A few places of an array are set, at distances that the compiler cannot know. */
-static opc_ref through_array(opc_builder *b, opc_ref x)
+static opc_ref fill_array(opc_builder *b, opc_ref x, int length)
 {
-    int used = 2 + opc_pick(b, 7), length = IS("array") ? used : LARGE_ARRAY >> 2 * opc_pick(b, 2);
-    opc_ref apart = IS("array") ? INT(1) : opc_number(b, "apart", length / 8);
+    int used = length > 8 ? 8 : length;
+    opc_ref apart = length > 8 ? OP(ADD, opc_never(b), INT(length / 8)) : INT(1);
     opc_ref row = opc_declare_unset(b, "row", NODE(x)->type, length),
             own = opc_declare(b, "own", opc_noise(b, used));
     opc_ref j = opc_begin_count(b, "j", INT(0), INT(used), INT(1), true);
     SET(AT(row, OP(MUL, j, apart)),
         OP(CHOOSE, OP(EQ, j, own), x, opc_convert(b, NODE(x)->type.scalar, j)));
     opc_end(b);
-    opc_pause(b);
     return AT(row, OP(MUL, own, apart));
+}
+
+static opc_ref through_array(opc_builder *b, opc_ref x)
+{
+    opc_ref own = fill_array(b, x, IS("array") ? 2 + opc_pick(b, 7) : 64 << 2 * opc_pick(b, 3));
+    opc_pause(b);
+    return own;
+}
+
+/* The largest group keeps much private memory across a barrier. */
+void opc_hoard(opc_builder *b, opc_ref site)
+{
+    opc_ref x = opc_go_after(b, site),
+            own = fill_array(b, x, opc_chosen_number(b->choices, "hoard", 0));
+    opc_barrier(b, OPC_LOCAL_FENCE);
+    SET(x, own);
 }
 
 static opc_ref through_vector(opc_builder *b, opc_ref x)

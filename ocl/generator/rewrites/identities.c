@@ -5,26 +5,44 @@
 typedef struct {
     opc_ref site, x;
     int spelling, negation;
+    int own; /* the component of x, if that is a vector */
 } detour;
 
-static detour begin(opc_builder *b, opc_ref statement, opc_scalar scalar)
+static detour begin(opc_builder *b, opc_ref statement, opc_scalar scalar, int width)
 {
     detour d = {.site = opc_go_after(b, statement)};
     b->exact = true;
-    d.x = NODE(d.site)->type.scalar == scalar ? d.site
-                                              : opc_declare(b, "a", opc_convert(b, scalar, d.site));
+    opc_ref components[OPC_MAX_WIDTH] = {0};
+    d.own = opc_pick(b, width);
+    for (int i = 0; i < width; i++)
+        components[i] = opc_convert(b, scalar, i == d.own ? d.site : INT(i));
+    d.x = width > 1 ? opc_vector(b, width, components) : *components;
+    d.x = opc_same_ctype(NODE(d.x)->type, NODE(d.site)->type) ? d.site : opc_declare(b, "a", d.x);
     d.spelling = opc_is_real(scalar) ? opc_pick(b, 4) : 0;
     d.negation = opc_pick(b, 4);
     return d;
 }
 
-static detour begin_in_any(opc_builder *b, opc_ref statement)
+static opc_scalar any_scalar(opc_builder *b)
 {
-    return begin(b, statement, opc_pick(b, 4) ? OPC_C_FLOAT : OPC_C_INT);
+    return opc_pick(b, 4) ? OPC_C_FLOAT : OPC_C_INT;
+}
+
+static detour begin_wide(opc_builder *b, opc_ref statement, opc_scalar scalar)
+{
+    return begin(b, statement, scalar, opc_chosen_number(b->choices, "wide", 1));
+}
+
+static opc_ref declare_like(opc_builder *b, const detour *d, const char *name, opc_ref number)
+{
+    opc_ctype type = NODE(d->x)->type;
+    return opc_declare(b, name, opc_splat(b, type.width, opc_convert(b, type.scalar, number)));
 }
 
 static void finish(opc_builder *b, const detour *d, opc_ref value)
 {
+    if (NODE(value)->type.width > 1)
+        value = opc_components(b, value, d->own, 1, 1);
     if (value != d->site)
         SET(d->site, opc_convert(b, NODE(d->site)->type.scalar, value));
 }
@@ -32,14 +50,12 @@ static void finish(opc_builder *b, const detour *d, opc_ref value)
 static opc_ref small(opc_builder *b, const detour *d, const char *name)
 {
     opc_ref number = opc_noise(b, 3 + opc_pick(b, 5));
-    return opc_declare(b, name, opc_convert(b, NODE(d->x)->type.scalar, OP(ADD, number, INT(1))));
+    return declare_like(b, d, name, OP(ADD, number, INT(1)));
 }
 
 static opc_ref one_or_minus_one(opc_builder *b, const detour *d)
 {
-    return opc_declare(
-        b, "c",
-        opc_convert(b, NODE(d->x)->type.scalar, OP(SUB, INT(1), OP(MUL, opc_noise(b, 2), INT(2)))));
+    return declare_like(b, d, "c", OP(SUB, INT(1), OP(MUL, opc_noise(b, 2), INT(2))));
 }
 
 /* a + c * y, or a - c * y, as the detour spells it. */
@@ -65,7 +81,7 @@ static opc_ref halved(opc_builder *b, opc_ref x)
 /* Rounds of (x, y) to (x + cy, x - cy), as in an FFT, and as many back. */
 void opc_sum_and_difference(opc_builder *b, opc_ref site)
 {
-    detour d = begin_in_any(b, site);
+    detour d = begin_wide(b, site, any_scalar(b));
     int rounds = opc_chosen_number(b->choices, "pairs", 1);
     opc_ref x = d.x, y = small(b, &d, "b"), c = one_or_minus_one(b, &d);
     for (int i = 0; i < rounds; i++) {
@@ -84,7 +100,7 @@ void opc_sum_and_difference(opc_builder *b, opc_ref site)
 
 void opc_add_and_remove(opc_builder *b, opc_ref site)
 {
-    detour d = begin_in_any(b, site);
+    detour d = begin_wide(b, site, any_scalar(b));
     opc_ref y = small(b, &d, "b"), c = IS("term")      ? LIKE(y, 1)
                                        : IS("product") ? small(b, &d, "c")
                                                        : one_or_minus_one(b, &d);
@@ -100,7 +116,7 @@ void opc_add_and_remove(opc_builder *b, opc_ref site)
 
 void opc_use_algebra(opc_builder *b, opc_ref site)
 {
-    detour d = IS("sign") || IS("round") ? begin(b, site, OPC_C_FLOAT) : begin_in_any(b, site);
+    detour d = begin_wide(b, site, IS("sign") || IS("round") ? OPC_C_FLOAT : any_scalar(b));
     opc_ref x = d.x, y = small(b, &d, "b"), c = one_or_minus_one(b, &d), t, back;
     if (IS("negate")) {
         t = opc_declare(b, "t", OP(NEGATE, plus(b, &d, OP(NEGATE, y), c, x)));
@@ -146,7 +162,7 @@ static opc_ref through_stored_halves(opc_builder *b, opc_ref x, int width)
 void opc_convert_and_back(opc_builder *b, opc_ref site)
 {
     bool stored = IS("stored_half") || IS("stored_halves");
-    detour d = stored ? begin(b, site, OPC_C_FLOAT) : begin_in_any(b, site);
+    detour d = begin(b, site, stored ? OPC_C_FLOAT : any_scalar(b), 1);
     opc_scalar scalar = NODE(d.x)->type.scalar;
     opc_ref y = small(b, &d, "b"), back;
     if (stored) {

@@ -47,7 +47,10 @@ opc_site_test opc_is_body, opc_is_value, opc_is_whole, opc_is_shared_value;
 opc_rewriter opc_sum_and_difference, opc_add_and_remove, opc_use_algebra, opc_convert_and_back;
 
 /* detours.c */
-opc_rewriter opc_shuffle_bits, opc_keep_privately, opc_spill;
+opc_rewriter opc_shuffle_bits, opc_keep_privately, opc_hoard, opc_spill;
+
+/* built_ins.c */
+opc_rewriter opc_compare_built_in;
 
 /* barriers.c */
 opc_site_test opc_is_meeting_place, opc_is_barrier;
