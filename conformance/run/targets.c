@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "conformance/report/check.h"
+
 static bool is_excluded(const opc_patterns *excluded, const opc_case *c, const opc_target *target)
 {
     if (!excluded || !excluded->count)
@@ -9,7 +11,13 @@ static bool is_excluded(const opc_patterns *excluded, const opc_case *c, const o
     char name[1024];
     snprintf(name, sizeof name, "%s/%s/%s@%s", c->id, opc_target_variant(target),
              opc_build_names[target->build], target->device->name);
-    return opc_patterns_match(excluded, name);
+    if (opc_patterns_match(excluded, name))
+        return true;
+    /* Lists name a kernel's line too. */
+    snprintf(name, sizeof name, "%s/%s/%s@%s", c->id,
+             opc_label_of(opc_target_variant(target), target->kernel).text,
+             opc_build_names[target->build], target->device->name);
+    return target->kernel && opc_patterns_match(excluded, name);
 }
 
 static bool is_listed(const char *names, const char *name)
