@@ -22,6 +22,11 @@ static const struct {
      "mul:channel,add:channel,sum:0.5,leaky_relu:0.25,add:channel,clamp:-1:10,scale:0.25\n"
      "resample_bwd src=2x3x6x6 dst=2x3x4x4 mode=nearest dst_type=bf16\n"
      "resample_bwd src=2x3x6x6 dst=2x3x4x4 mode=linear dst_type=bf16\n"},
+    {"datasets/tests/batches/other_ops", "matmul src=4x8 weights=8x2\n"
+                                         "matmul src=4x8 weights=8x2 post=relu\n"
+                                         "softmax src=240x20\n"
+                                         "pool src=1x3x8x8 mode=max kernel=2 stride=2\n"
+                                         "deconv src=2x2x5 weights=2x3x3 stride=2 bias=1\n"},
 };
 
 START_TEST(batches_give_their_cases)
@@ -83,6 +88,8 @@ static const struct {
      "matmul src=3x4x8 weights=3x8x2 bias=1 post=mul:channel\n"
      "matmul src=3x4x8 weights=3x8x2 post=add:scalar,mul:channel\n"
      "matmul src=3x4x8 weights=3x8x2 post=add:full,mul:channel\n"},
+    {"2x3x4 --alg=LOGSOFTMAX --axis=2 --mb=5 --sdt=f16 2x3x4",
+     "softmax src=2x3x4 axis=1\nsoftmax src=5x3x4 log=1 type=f16 dst_type=f32\n"},
 };
 
 START_TEST(texts_give_their_cases)

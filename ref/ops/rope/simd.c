@@ -8,7 +8,8 @@
 /* Each array has an entry for every element of a row. The sign is 0 past `dims`. */
 typedef struct {
     opc_view partners, tables, signs;
-    int32_t *partner, *pair, *sign;
+    int32_t *partner, *pair;
+    int8_t *sign;
 } rotation;
 
 typedef struct {
@@ -54,7 +55,7 @@ static void rotate_span(const void *context, opc_span span, opc_epilogue *epilog
     opc_view_read(&r->tables, OPC_F32, job->input[OPC_ROPE_COS], span.index, span.count,
                   cosine.word);
     opc_view_read(&r->tables, OPC_F32, job->input[OPC_ROPE_SIN], span.index, span.count, sine.word);
-    opc_view_read(&r->signs, OPC_S32, r->sign, span.index, span.count, sign.word);
+    opc_view_read(&r->signs, OPC_S8, r->sign, span.index, span.count, sign.word);
 
     opc_bounded_block *out = &epilogue->bounded;
     opc_block_widen(job, &own, false, span.count, out);
@@ -93,11 +94,11 @@ opc_status TIERED(opc_rope_simd)(opc_pass *pass)
     const opc_rope_params *p = opc_rope_of(pass->job->c);
     int64_t count = opc_elements(&p->src), length = p->src.dim[p->src.rank - 1];
     int64_t rows = count / length, positions = p->src.dim[p->src.rank - 2], pairs = p->rotated / 2;
-    rotation r = {.partner = calloc(3 * ((size_t)length + WORDS), sizeof(int32_t))};
+    rotation r = {.partner = calloc((size_t)length + WORDS, 2 * sizeof(int32_t) + sizeof(int8_t))};
     if (!r.partner)
         return opc_no_memory();
     r.pair = r.partner + length + WORDS;
-    r.sign = r.pair + length + WORDS;
+    r.sign = (int8_t *)(r.pair + length + WORDS);
     pair_up(p, &r);
     opc_view_init(&r.partners,
                   (opc_view_axis[]){{rows, rows, length, NULL}, {length, length, 1, r.partner}}, 2,
