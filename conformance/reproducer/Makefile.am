@@ -4,3 +4,7 @@ libsuite_a_SOURCES += \
 	conformance/reproducer/template.c conformance/reproducer/template.h \
 	conformance/reproducer/trim.c
 EMBEDDED_FILES += conformance/reproducer/cvise.sh.in conformance/reproducer/repro.c.in
+
+if HAVE_OPENCL
+PROGRAM_TESTS += tools/tests/reproducers.py
+endif
