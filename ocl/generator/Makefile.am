@@ -1,5 +1,4 @@
-libsuite_a_SOURCES += \
-	conformance/cases/generated.h \
+GENERATOR_FILES = \
 	ocl/generator/arithmetic.c \
 	ocl/generator/arithmetic.h \
 	ocl/generator/builder.c \
@@ -43,5 +42,21 @@ libsuite_a_SOURCES += \
 	ocl/generator/tree.h \
 	ocl/generator/well_formed.c \
 	ocl/generator/work.c
+libsuite_a_SOURCES += conformance/cases/generated.h $(GENERATOR_FILES)
+
+UNIT_TESTS += ocl/generator/tests/generator.check
+ocl_generator_tests_generator_check_SOURCES = ocl/generator/tests/broken.c \
+	ocl/generator/tests/kernels.c
+ocl_generator_tests_generator_check_LDADD = $(TEST_LIBS)
+
+# Only the generator is instrumented, so its sources come before the library that also holds them.
+FUZZ_TARGETS += ocl/generator/fuzz/kernel_line.fuzz
+ocl/generator/fuzz/kernel_line.fuzz: ocl/generator/fuzz/kernel_line.c $(GENERATOR_FILES) opcert$(EXEEXT)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(AM_CPPFLAGS) \
+		$(FUZZ_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(SUITE_LIBS)
+
+if HAVE_OPENCL
+PROGRAM_TESTS += tools/tests/generated.py
+endif
 
 include evidence/generator/Makefile.am

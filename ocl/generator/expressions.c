@@ -43,8 +43,10 @@ static opc_cell *address_of(opc_evaluator *e, opc_ref place, opc_items items)
             at[i] = opc_pointer_add(e, at[i], index[i], size);
     } else {
         size_t offset = opc_member_offset(e->tree, first->type.width, (int)n->value);
-        OPC_EACH_ITEM (items, i)
+        OPC_EACH_ITEM (items, i) {
+            opc_check_alignment(e, at[i], opc_ctype_alignment(e->tree, first->type));
             at[i] = opc_pointer_add(e, at[i], offset, 1);
+        }
     }
     return at;
 }
@@ -72,6 +74,7 @@ static void access_place(opc_evaluator *e, opc_touch touch, opc_ref place, opc_i
             int slot = items.item[i] * pitch + component;
             opc_cell *x = &value[i * cells + j];
             if (at) {
+                opc_check_alignment(e, at[i], opc_ctype_alignment(e->tree, base->type));
                 opc_access_memory(e, touch, items.item[i],
                                   at[i] + (opc_cell)(component * opc_scalar_size(n->type.scalar)),
                                   opc_scalar_type(n->type.scalar), true, x);

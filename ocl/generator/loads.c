@@ -144,6 +144,13 @@ static opc_ref read_image(opc_builder *b, int buffer, opc_type type, opc_ref off
                         : opc_is_integer(type)             ? OPC_C_INT
                                                            : OPC_C_FLOAT;
     opc_ref four = OP_TO(opc_vector_type(scalar, 4), READ_IMAGE, image, pixel);
+    if (CHOSE("view", "image_sampled")) {
+        opc_ref outside =
+            opc_vector(b, 2, (opc_ref[]){INT(b->choices->seed % 2 ? -1 : IMAGE_WIDTH), INT(0)});
+        opc_ref border = OP_TO(NODE(four)->type, READ_IMAGE, image, outside);
+        NODE(four)->value = NODE(border)->value = 1;
+        four = OP(ADD, four, border);
+    }
     opc_ref turned = OP(SHUFFLE, four, opc_splat(b, 4, CAST(UINT, offset)));
     return decode(b, type, opc_components(b, turned, 0, 1, 1));
 }

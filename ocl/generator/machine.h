@@ -110,6 +110,8 @@ void opc_object_release(opc_object *object);
 void opc_object_fill(opc_object *object, const void *bytes); /* as the host does */
 opc_cell opc_pointer_add(opc_evaluator *e, opc_cell pointer, opc_cell count, size_t size);
 
+void opc_check_alignment(opc_evaluator *e, opc_cell pointer, size_t alignment);
+
 /* Reads or writes a value. With `whole`, it must be aligned as its type and not as a component. */
 void opc_access_memory(opc_evaluator *e, opc_touch touch, int item, opc_cell pointer,
                        opc_ctype type, bool whole, opc_cell *value);

@@ -101,7 +101,7 @@ static void access_component(opc_evaluator *e, opc_touch touch, bool writes, int
         *x = opc_cell_load(scalar, object->bytes + offset);
 }
 
-static void check_alignment(opc_evaluator *e, opc_cell pointer, size_t alignment)
+void opc_check_alignment(opc_evaluator *e, opc_cell pointer, size_t alignment)
 {
     const opc_object *object = &e->object[pointer >> 32];
     if (pointer & (alignment - 1) || object->alignment < alignment)
@@ -113,7 +113,7 @@ void opc_access_memory(opc_evaluator *e, opc_touch touch, int item, opc_cell poi
                        opc_ctype type, bool whole, opc_cell *value)
 {
     size_t size = (size_t)opc_scalar_size(type.scalar);
-    check_alignment(e, pointer, whole ? opc_ctype_alignment(e->tree, type) : size);
+    opc_check_alignment(e, pointer, whole ? opc_ctype_alignment(e->tree, type) : size);
     if (type.scalar != OPC_C_STRUCT) {
         for (size_t i = 0; i < type.width; i++)
             access_component(e, touch, touch == OPC_WRITING, item, pointer + i * size, type.scalar,
@@ -153,12 +153,13 @@ static void read_pixel(opc_evaluator *e, const opc_node *n, opc_cell image, cons
     size_t size[2];
     opc_image_size(e->plan, a, size);
     opc_cell y = a->kind == OPC_ARG_IMAGE_2D ? at[1] : 0;
-    if (at[0] >= size[0] || y >= size[1])
+    bool inside = at[0] < size[0] && y < size[1];
+    if (!inside && !n->value)
         opc_refuse_kernel(e, OPC_STRAY_ACCESS, "a read outside the image %s",
                           e->object[a->buffer].name);
     for (size_t i = 0; i < 4; i++) {
-        double x = i == 3;
-        if (i < a->channels) {
+        double x = i == 3 && a->channels < 4;
+        if (inside && i < a->channels) {
             uint32_t bits = opc_load_bits(type, e->object[a->buffer].bytes,
                                           (int64_t)((y * size[0] + at[0]) * a->channels + i));
             x = type == OPC_BF16 ? bits : opc_decode(type, bits);

@@ -88,7 +88,7 @@ typedef enum {
     X(NUM_SUB_GROUPS, "get_num_sub_groups", QUERY, 0, 0)                          \
     X(VLOAD, "vload", READS, 2, 0)                                                \
     X(VLOAD_HALF, "vload_half", READS, 2, 0)                                      \
-    X(READ_IMAGE, "read_image", READS, 2, 0)                                      \
+    X(READ_IMAGE, "read_image", READS, 2, 0) /* value: 1 for a border of zeros */ \
     X(VSTORE, "vstore", WRITES, 3, 0)                                             \
     X(VSTORE_HALF, "vstore_half", WRITES, 3, 0) /* to nearest even */             \
     X(MEM_FENCE, "mem_fence", WRITES, 0, 0)     /* value: opc_fence bits */       \

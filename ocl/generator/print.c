@@ -9,7 +9,7 @@ enum { LOOSEST = 0, UNARY = 14, POSTFIX = 15 };
 /* What a function, or the whole program, mentions. */
 typedef struct {
     bool variable[OPC_MAX_VARIABLES], structure[OPC_MAX_STRUCTS];
-    bool half, sub_groups;
+    bool half, sub_groups, sampler;
 } mentions;
 
 typedef struct {
@@ -40,8 +40,10 @@ static void note(const opc_tree *tree, opc_ref ref, mentions *m)
         m->variable[n->value] = true;
         note_type(tree, tree->variable[n->value].type, m);
     }
-    if (n->kind == OPC_NODE_OPERATION)
+    if (n->kind == OPC_NODE_OPERATION) {
         m->sub_groups |= !!strstr(opc_operations[n->operation].spelling, "sub_group");
+        m->sampler |= n->operation == OPC_FN_READ_IMAGE && n->value;
+    }
     OPC_EACH_CHILD (tree, ref, child)
         note(tree, child, m);
 }
@@ -217,7 +219,12 @@ static void print_operation(printer *p, const opc_node *n)
         SAY("(");
         if (n->operation == OPC_FN_BARRIER || n->operation == OPC_FN_MEM_FENCE)
             SAY("%s", fences[n->value & 3]);
-        print_list(p, n->child);
+        bool sampled = n->operation == OPC_FN_READ_IMAGE && n->value;
+        if (sampled) {
+            print_expression(p, n->child, LOOSEST);
+            SAY(", sampler, ");
+        }
+        print_list(p, sampled ? p->tree->node[n->child].next : n->child);
         SAY("%s)", n->operation == OPC_FN_ASYNC_COPY ? ", 0" : "");
     }
 }
@@ -568,6 +575,9 @@ void opc_tree_print(FILE *out, const opc_tree *tree)
         SAY("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     if (m.sub_groups)
         SAY("#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n");
+    if (m.sampler)
+        SAY("constant sampler_t sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | "
+            "CLK_FILTER_NEAREST;\n");
     print_types_and_tables(p, &m);
     bool printed[OPC_MAX_FUNCTIONS] = {0};
     for (int i = 0; i < tree->function_count; i++)

@@ -136,7 +136,8 @@ static bool may_use_version(const opc_choices *choices, const opc_case *c)
 static bool has_helpers(const opc_choices *choices, const opc_case *c)
 {
     (void)c;
-    return opc_chosen(choices, "helpers") || opc_chose(choices, "barrier_in", "helper");
+    return opc_chosen(choices, "helpers") || opc_chosen(choices, "wrapped") ||
+           opc_chose(choices, "barrier_in", "helper");
 }
 
 static bool has_dead_code(const opc_choices *choices, const opc_case *c)
@@ -204,7 +205,7 @@ const opc_choice_row opc_choice_table[] = {
     {"barriers", "staged", WORD, 15, may_stage, LOWERED},
     {"data", "view",
      ONE_OF("bytes", "words", "nibbles", "vectors", "struct_bytes", "struct_members", "half",
-            "constant", "local", "async", "image_1d", "image_2d"),
+            "constant", "local", "async", "image_1d", "image_2d", "image_sampled"),
      30, may_view, LOWERED},
     {"data", "store", ONE_OF("bytes", "atomic", "twice"), 6, may_store, LOWERED},
     {"data", "offsets", ONE_OF("uint", "ulong"), 20, NULL, LOWERED},
@@ -237,7 +238,7 @@ const opc_choice_row opc_choice_table[] = {
     {"barriers", "across_barrier", WORD, 60, may_pause, LOWERED},
     {"barriers", "exchange",
      ONE_OF("local", "global", "atomic", "vectors", "halves", "sub_group_broadcast",
-            "sub_group_shuffle", "sub_group_count"),
+            "sub_group_shuffle", "sub_group_count", "sub_group_branch", "sub_group_loop"),
      15, NULL, opc_is_shared_value, opc_exchange, 1},
     {"barriers", "barriers", ONE_OF("plain", "loop", "branch", "both_arms"), 18, NULL,
      opc_is_meeting_place, opc_add_barrier, 3},
@@ -276,8 +277,9 @@ const opc_choice_row opc_choice_table[] = {
     {"barriers", "barrier_in", ONE_OF("helper", "loop", "branch", "switch"), 20, has_barriers,
      opc_is_barrier, opc_wrap_barrier, 3},
     {"code", "qualifier", ONE_OF("restrict", "volatile"), 10, NULL, opc_is_body, opc_qualify, 1},
-    {"code", "helpers", ONE_OF("expression", "statement", "pointers", "struct", "whole"), 25, NULL,
+    {"code", "helpers", ONE_OF("expression", "statement", "pointers", "struct"), 25, NULL,
      opc_is_outlinable, opc_outline, 3},
+    {"code", "wrapped", WORD, 12, NULL, opc_is_outlinable, opc_outline, 1},
     {"code", "inline", ONE_OF("never", "always"), 50, has_helpers, LOWERED},
     {"code", "opt_disable", WORD, 6, NULL, LOWERED},
     {"code", "std", ONE_OF("1.1", "1.2", "2.0", "3.0"), 15, may_use_version, LOWERED},

@@ -71,7 +71,19 @@ void opc_exchange(opc_builder *b, opc_ref site)
 {
     opc_ref x = opc_go_after(b, site);
     opc_ref size = SUB_GROUP_QUERY(SUB_GROUP_SIZE), me = SUB_GROUP_QUERY(SUB_GROUP_LOCAL_ID);
-    if (IS("sub_group_count")) {
+    if (IS("sub_group_branch") || IS("sub_group_loop")) {
+        /* Sub-groups take different ways, but each stays together. */
+        opc_ref turns = OP(REM, SUB_GROUP_QUERY(SUB_GROUP_ID), INT(2 + opc_pick(b, 2)));
+        if (IS("sub_group_branch"))
+            opc_begin_if(b, turns, false);
+        else
+            opc_begin_count(b, "i", INT(0), turns, INT(1), false);
+        opc_ref last = opc_declare(
+            b, "last",
+            opc_pick(b, 2) ? OP(SUB_GROUP_MAX, me)
+                           : OP(SUB_GROUP_BROADCAST, me, CAST(UINT, OP(SUB, size, INT(1)))));
+        SET(x, OP(CHOOSE, OP(GE, last, me), x, LIKE(x, 0)));
+    } else if (IS("sub_group_count")) {
         opc_ref wrong = miscount(b);
         SET(x, OP(CHOOSE, wrong, LIKE(x, 0), x));
     } else if (IS("sub_group_shuffle")) {

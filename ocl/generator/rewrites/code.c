@@ -143,7 +143,8 @@ static bool escapes(const opc_builder *b, opc_ref whole, opc_ref ref, bool may_b
 bool opc_is_outlinable(const opc_builder *b, opc_ref node)
 {
     const opc_node *n = NODE(node);
-    bool fits = IS("whole")        ? opc_is_body(b, node)
+    /* A choice without a value takes the whole body. */
+    bool fits = IS("")             ? opc_is_body(b, node)
                 : IS("expression") ? n->kind == OPC_NODE_DECLARE && n->role &&
                                          NODE(n->child)->kind > OPC_NODE_VARIABLE
                                    : n->kind >= OPC_NODE_ASSIGN && n->kind <= OPC_NODE_SWITCH &&

@@ -172,6 +172,8 @@ void opc_convert_and_back(opc_builder *b, opc_ref site)
         opc_pause(b);
         back = OP(ADD, OP(SUB, opc_convert(b, scalar, high), LIKE(y, 255)),
                   opc_convert(b, scalar, OP_TO(TYPE(CHAR), SATURATE, y)));
+        opc_ref none = OP_TO(opc_pick(b, 2) ? TYPE(UINT) : TYPE(USHORT), SATURATE, OP(NEGATE, y));
+        back = OP(ADD, back, opc_convert(b, scalar, none));
     } else {
         opc_ref t = opc_convert(b, opc_scalar_named(b->value), y),
                 big = LIKE(t, IS("long") ? 0x1p33 : 200);
