@@ -101,3 +101,9 @@ double opc_brought_below(double x, double limit)
     double fraction = isfinite(x) ? frexp(x, &exponent) : 0.75;
     return fraction * limit / (1 << (exponent & 3));
 }
+
+double opc_hard_to_cut(double x, bool above)
+{
+    uint32_t bits = opc_bits_from_float((float)x) & ~0x1fffu;
+    return opc_float_from_bits(bits | (above ? 0xf01 : 0x10ff));
+}

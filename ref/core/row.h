@@ -85,4 +85,7 @@ bool opc_row_keeps(const opc_case *c, int64_t row, int64_t i, int64_t length, in
 /* An x that reaches `limit`, a power of two, keeps its fraction and lands in a binade below. */
 double opc_brought_below(double x, double limit);
 
+/* Moves x to nearly half a TF32 step above one of that format's magnitudes, or below one. */
+double opc_hard_to_cut(double x, bool above);
+
 #endif

@@ -87,7 +87,7 @@ static int staged_runs(const tiling *t)
 
 static size_t local_bytes(const tiling *t)
 {
-    return (size_t)(16 * staged_runs(t) + tile_rows(t) * (20 * t->lanes + 16));
+    return 16 * (size_t)staged_runs(t) + (size_t)tile_rows(t) * (20 * (size_t)t->lanes + 16);
 }
 
 /* A small device gets shorter steps, and then fewer queries. */

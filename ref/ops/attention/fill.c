@@ -6,15 +6,23 @@
 
 #define GATE 8
 
+/* A query has few terms, but the queries together have one at every place. */
+static double sparse_query(const opc_case *c, int64_t row, int64_t d, double x)
+{
+    const opc_attention_params *p = opc_attention_of(c);
+    int64_t needed = 2 + opc_ceil_div(p->depth, p->batch * p->heads * p->queries);
+    int64_t kept = opc_min(opc_max(needed, 4), c->accumulate ? 16 : p->depth);
+    if (!opc_row_keeps(c, row, d, p->depth, kept))
+        return 0;
+    return ldexp(x, -ilogb((double)kept) / 2 - ilogb(p->factor));
+}
+
 static double query_element(const opc_case *c, int64_t row, int64_t d, double x)
 {
     const opc_attention_params *p = opc_attention_of(c);
     switch (c->fill) {
     case OPC_EXACT: return d ? 0 : GATE;
-    case OPC_SPARSE:
-        if (d == 0)
-            return GATE;
-        return opc_row_keeps(c, row, d, p->depth, 4) ? ldexp(x, -1 - ilogb(p->factor)) : 0;
+    case OPC_SPARSE: return d ? sparse_query(c, row, d, x) : GATE;
     case OPC_SAME_SIGN: return ldexp(x, -ilogb(x) - ilogb(p->factor * (double)p->depth));
     case OPC_SPECIAL: return row % 4 == 1 ? x : opc_brought_below(x, 2);
     default: return opc_brought_below(x, 2);

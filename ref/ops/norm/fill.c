@@ -31,13 +31,6 @@ static void fill_exact(const opc_case *c, int64_t row, void *dense)
         opc_store(c->type, dense, last, opc_load(c->type, dense, last) - open);
 }
 
-/* Nearly half a TF32 step above one of its values, or below one. Narrower types round that away. */
-static double hard_to_cut(double x, bool above)
-{
-    uint32_t bits = opc_bits_from_float((float)x) & ~0x1fffu;
-    return opc_float_from_bits(bits | (above ? 0xf01 : 0x10ff));
-}
-
 /*
  * The variance is about eps, so that an error which all elements share does not cancel. In a long
  * row it is far less, so that its own error hides nothing.
@@ -50,7 +43,7 @@ static double sparse(const opc_case *c, int64_t row, int64_t i, double x)
     int exponent = eps > 0 && !c->accumulate ? ilogb(eps * (double)c->terms) / 2 : 0;
     exponent -= c->terms > 1024 && opc_norm_of(c)->mode != OPC_NORM_RMS ? 3 : 0;
     int limit = c->type == OPC_F16 ? 10 : 40;
-    return ldexp(hard_to_cut(x, i == 0), (int)opc_min(opc_max(exponent, -limit), limit));
+    return ldexp(opc_hard_to_cut(x, i == 0), (int)opc_min(opc_max(exponent, -limit), limit));
 }
 
 /* Every fourth row lies so far from zero that the mean of squares cannot give its variance. */
@@ -63,7 +56,7 @@ static double wide(const opc_case *c, int64_t row, int64_t i, double x)
 static double moderate(const opc_case *c, int64_t row, int64_t i, double x)
 {
     (void)row, (void)i;
-    return c->fill == OPC_SPARSE ? hard_to_cut(x, true) : opc_brought_below(x, 2);
+    return c->fill == OPC_SPARSE ? opc_hard_to_cut(x, true) : opc_brought_below(x, 2);
 }
 
 void opc_norm_shape_values(const opc_case *c, int input, void *dense)

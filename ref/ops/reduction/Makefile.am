@@ -1,4 +1,5 @@
 ref_libref_la_SOURCES += \
+	ref/ops/reduction/fill.c \
 	ref/ops/reduction/reduction.c \
 	ref/ops/reduction/reduction.h \
 	ref/ops/reduction/scalar.c

@@ -63,35 +63,6 @@ static opc_status check(opc_case *c)
     return opc_reduction_gives_index(p->mode) ? check_index(c, p) : OPC_OK;
 }
 
-/* Factors near 1 or -1 keep a product in range. A few in each row stay what the fill made them. */
-static double factor(const opc_case *c, int64_t row, int64_t i, double x)
-{
-    bool kept = opc_row_keeps(c, row, i, c->terms, 4);
-    if (opc_is_integer(c->type) && c->fill == OPC_WIDE)
-        return (int32_t)x | 1; /* the product wraps, but never to zero */
-    if (opc_is_integer(c->type) || c->fill == OPC_EXACT)
-        return copysign(kept ? 1 + fmod(fabs(x), 3) : 1, x);
-    if (kept && (c->fill == OPC_SPECIAL ? row % 2 : c->fill == OPC_WIDE))
-        return c->fill == OPC_WIDE ? opc_brought_below(x, 4) : x;
-    int exponent;
-    double fraction = isfinite(x) && x != 0 ? fabs(frexp(x, &exponent)) : 0.625;
-    return copysign(1 + (fraction - 0.75) * fmin(2, 32 / (double)c->terms), x);
-}
-
-static void shape_values(const opc_case *c, int input, void *dense)
-{
-    const opc_reduction_params *p = opc_reduction_of(c);
-    if (input == 0 && p->mode == OPC_REDUCTION_PROD && c->fill != OPC_SWEEP)
-        opc_rows_rewrite(c, 0, &p->rows, factor, dense);
-    /* A long sum of both signs is small beside its bound, so the first row has one sign. */
-    if (input == 0 && c->sums && c->fill == OPC_UNIFORM && !opc_is_integer(c->type) &&
-        c->terms > 64)
-        for (int64_t i = 0; i < c->terms; i++) {
-            int64_t index = opc_row_index(&p->rows, 0, i);
-            opc_store(c->type, dense, index, fabs(opc_load(c->type, dense, index)));
-        }
-}
-
 static opc_status prepare(opc_job *job)
 {
     opc_grid *grid = job->state = calloc(1, sizeof *grid);
@@ -155,7 +126,7 @@ const opc_op opc_reduction_op = {
     .keys = keys,
     .accumulates = true,
     .check = check,
-    .shape_values = shape_values,
+    .shape_values = opc_reduction_shape_values,
     .prepare = prepare,
     .scalar = scalar,
 };

@@ -53,6 +53,7 @@ typedef struct {
 opc_element opc_reduction_sum(const opc_job *job, const opc_row_terms *row);
 opc_element opc_reduction_product(const opc_job *job, const opc_row_terms *row);
 
+void opc_reduction_shape_values(const opc_case *c, int input, void *dense);
 opc_element opc_reduction_row(const opc_job *job, int64_t row);
 
 #endif

@@ -8,7 +8,9 @@ static bool accepts(const solved *s, int64_t index, double value)
     return opc_accepts(s->result, index, opc_encode(OPC_F32, value));
 }
 
-/* The source is 1, 3, 10, 30, each scale is its own number plus 1, and each shift is 10. */
+static const double source[] = {1, 3, 10, 30};
+
+/* Each scale is its own number plus 1, and each shift is 10. */
 static const struct {
     const char *keys;
     double expected[4];
@@ -26,7 +28,7 @@ START_TEST(small_rows_have_their_values)
     solve(&s, NULL, "norm %s", small[_i].keys);
     for (int input = 0; input < s.c.inputs; input++)
         for (int i = 0; i < opc_elements(&s.c.input[input].shape); i++)
-            set_input(&s, input, i, (double[]){(double[]){1, 3, 10, 30}[i], i + 1, 10}[input]);
+            set_input(&s, input, i, input == 0 ? source[i % 4] : input == 1 ? i + 1 : 10);
     solve_again(&s);
     for (int i = 0; i < 4; i++) {
         ck_assert_double_eq_tol(expected_at(&s, i), small[_i].expected[i], 1e-6);
