@@ -58,8 +58,7 @@ struct opc_case {
     _Alignas(8) char params[1024];
 
     /* What the op's check derives from the keys. */
-    int inputs;
-    opc_tensor input[OPC_MAX_INPUTS];
+    opc_tensor input[OPC_MAX_INPUTS]; /* the first `inputs` of them */
     opc_tensor dst;
     int64_t terms;   /* the most terms in one output's sum; 1 if the op does not sum */
     int64_t work;    /* element operations for each output, if outputs share theirs; or else 0 */
@@ -82,6 +81,7 @@ struct opc_case {
         int input;
         unsigned axes;
     } sparse;
+    int inputs;
 
     char id[32];
     char line[OPC_MAX_LINE + 1];

@@ -25,7 +25,7 @@ static void fill_batches(const opc_filler *f, void *dense, int64_t begin, int64_
         batch.count = (int)opc_min(OPC_BATCH, end - batch.first);
         if (f->kind != OPC_SWEEP)
             opc_draw_blocks(f->c->seed, f->tensor->stream, batch.first / 4, batch.random.block,
-                            opc_ceil_div(batch.count, 4));
+                            opc_round_up(batch.count, OPC_MAX_LANES) / 4);
         opc_make_values(f, &batch);
         FOR_TYPE(f->tensor->type, store_batch, &batch, dense);
     }

@@ -55,6 +55,8 @@ INLINE void make_exact(opc_type type, const opc_filler *f, opc_batch *batch)
     opc_divisor values = opc_divisor_of(f->range - low + 1);
     if (type == OPC_F32 && f->tensor->role == OPC_OPERAND && f->tensor->use == OPC_MULTIPLIED)
         OPC_SET_EACH(batch, exact_factor(random))
+    else if (type == OPC_F16)
+        OPC_SET_EACH(batch, opc_float_to_half((float)(low + opc_take_by(&random, values))))
     else
         OPC_SET_EACH(batch, opc_encode(type, (double)(low + opc_take_by(&random, values))))
 }
@@ -138,7 +140,7 @@ INLINE void make_wide(opc_type type, const opc_filler *f, opc_batch *batch)
     OPC_SET_EACH(batch, wide_source(type, narrow, &shared[index % OPC_BATCH / 2], random))
 }
 
-/* Places in `listed`. Each list of floats is followed by its negatives. */
+/* Places in `listed`. The negative of a float lies 8 places on. */
 enum { SPECIAL_INTEGERS = 13, MILD = 0, HARSH = 16 };
 
 static void list_special_integers(opc_filler *f)
@@ -166,7 +168,7 @@ static void list_special_floats(opc_filler *f)
         for (int i = 0; i < OPC_COUNT(mild); i++)
             f->listed[MILD + 8 * sign + i] = opc_encode(tensor->type, sign ? -mild[i] : mild[i]);
         for (int i = 0; i < OPC_COUNT(harsh); i++)
-            f->listed[HARSH + 4 * sign + i] = opc_encode(tensor->type, sign ? -harsh[i] : harsh[i]);
+            f->listed[HARSH + 8 * sign + i] = opc_encode(tensor->type, sign ? -harsh[i] : harsh[i]);
     }
     /* One harsh term decides a whole sum, so a sum meets one about every fourth time. */
     bool may_be_harsh =
@@ -175,7 +177,8 @@ static void list_special_floats(opc_filler *f)
         f->harsh_odds = opc_min(f->c->sums ? 4 * f->c->terms : 6, 1 << 20);
 }
 
-INLINE uint32_t special(opc_type type, const opc_filler *f, opc_divisor odds, uint64_t random)
+/* `reciprocal` is 2^64 / harsh_odds, rounded up: it divides any number of 32 bits exactly. */
+INLINE uint32_t special(opc_type type, const opc_filler *f, uint64_t reciprocal, uint64_t random)
 {
     if (opc_is_integer(type)) {
         if (f->tensor->role == OPC_BIAS)
@@ -184,13 +187,12 @@ INLINE uint32_t special(opc_type type, const opc_filler *f, opc_divisor odds, ui
         return (uint32_t)opc_choose(pick < SPECIAL_INTEGERS, f->listed[pick], random);
     }
     uint32_t ordinary = uniform_for(type, f->tensor, (uint32_t)random);
-    random >>= 32;
-    int64_t sign = opc_take(&random, 2);
-    bool is_harsh = f->harsh_odds && !opc_take_by(&random, odds);
-    uint32_t harsh = f->listed[HARSH + 4 * sign + (int64_t)(random % 4)];
-    bool is_mild = !opc_take(&random, 3);
-    uint32_t mild = f->listed[MILD + 8 * sign + opc_take(&random, 8)];
-    return (uint32_t)opc_choose(is_harsh, harsh, opc_choose(is_mild, mild, ordinary));
+    uint64_t sign = random >> 32 & 1, rest = random >> 33;
+    /* The product's low half is the remainder's share of the odds. */
+    bool harsh = reciprocal && mulhilo64(rest, reciprocal, &rest) < reciprocal;
+    uint32_t third = (uint32_t)rest / 3;
+    uint64_t place = opc_choose(harsh, HARSH + rest % 4, MILD + third % 8) + 8 * sign;
+    return (uint32_t)opc_choose(harsh | (3 * third == rest), f->listed[place], ordinary);
 }
 
 /* Source k skips k patterns after each 256, so two 8-bit sources of 65,536 hold every pair. */
@@ -241,25 +243,25 @@ static void list_edges(opc_filler *f)
 
 /*
  * The first elements take the listed values in turn, the most telling first, so that even a tiny
- * tensor reaches some. Of the rest, one in eight is listed, three lie from -16 to 16, three in 16
- * binades and one in 64.
+ * tensor reaches some. Of the rest, one in eight is listed. The others have every size, but most
+ * floats lie where activations bend.
  */
 INLINE uint32_t edges(opc_type type, const opc_filler *f, int64_t index, uint64_t random)
 {
+    static const int8_t exponents[32] = {-14, -12, -10, -8, -6, -4, -3, -2, -1, -1, 0,
+                                         0,   1,   1,   1,  2,  2,  2,  3,  3,  3,  3,
+                                         4,   4,   5,   6,  7,  8,  9,  11, 13, 15};
     if (index < OPC_COUNT(f->listed))
         return f->listed[(index + 3 * f->tensor->stream) % OPC_COUNT(f->listed)];
-    uint64_t kind = random >> 61, high = random >> 32;
-    uint32_t near = opc_bits_from_float((float)(int32_t)random * 0x1p-27f);
-    uint32_t far =
-        with_exponent(OPC_F32, (int)opc_choose(kind < 7, high % 16 + 24, high % 64) - 30, random);
-    float value = opc_float_from_bits((uint32_t)opc_choose(kind < 4, near, far));
-    return (uint32_t)opc_choose(kind, opc_nearest_in(type, value),
-                                f->listed[high % OPC_COUNT(f->listed)]);
+    uint64_t pick = random >> 32 & 31;
+    uint32_t drawn = opc_is_integer(type) ? wide_value(type, false, random)
+                                          : with_exponent(type, exponents[pick], random);
+    return (uint32_t)opc_choose(random >> 61, drawn, f->listed[pick]);
 }
 
 INLINE void make_values(opc_type type, const opc_filler *restrict f, opc_batch *restrict batch)
 {
-    opc_divisor odds = opc_divisor_of(opc_max(f->harsh_odds, 1));
+    uint64_t odds = f->harsh_odds ? UINT64_MAX / (uint64_t)f->harsh_odds + 1 : 0;
     switch (f->kind) {
     case OPC_EXACT: make_exact(type, f, batch); break;
     case OPC_TIES: opc_make_ties(f, batch); break;
@@ -324,7 +326,8 @@ static opc_fill_kind kind_for(const opc_case *c, const opc_tensor *tensor)
 void opc_filler_start(opc_filler *f, const opc_case *c, int input)
 {
     const opc_tensor *tensor = &c->input[input];
-    *f = (opc_filler){.c = c, .tensor = tensor, .kind = kind_for(c, tensor)};
+    *f = (opc_filler){
+        .c = c, .tensor = tensor, .kind = kind_for(c, tensor), .tier = opc_best_tier()};
     if (f->kind == OPC_EXACT)
         f->range = exact_range(c);
     if (f->kind == OPC_SAME_SIGN)

@@ -2,8 +2,8 @@
 #ifndef OPC_FILLER_H
 #define OPC_FILLER_H
 
-#include "ref/core/op.h"
 #include "ref/core/random.h"
+#include "ref/core/tier.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -21,22 +21,34 @@ typedef struct {
     bool by_adding; /* a source is too coarse to hold a tie, so what is added makes it */
 } opc_ties;
 
+/* What the loops of fill=ties need, worked out once. */
+struct opc_aim {
+    opc_ties ties;
+    opc_type_info dst;
+    opc_divisor sources, weights, terms, subnormal_binades;
+    bool spread; /* results lie evenly from `lo` to `hi`, and not in binades */
+    double lo, hi;
+    double ends[2];    /* of an integer output's range, or the last ties of a float's */
+    double unit, base; /* of an addend */
+};
+
 /* Each part is set only for the fills that use it. */
 typedef struct {
     const opc_case *c;
     const opc_tensor *tensor;
     opc_fill_kind kind;
-    int64_t range;       /* exact: the largest magnitude */
-    int exponent;        /* same_sign */
-    opc_ties ties;       /* ties */
-    uint32_t listed[32]; /* special and edges: the values that they pick from */
-    int64_t harsh_odds;  /* special: 0 for never */
+    const opc_tier *tier; /* or NULL */
+    int64_t range;        /* exact: the largest magnitude */
+    int exponent;         /* same_sign */
+    opc_ties ties;        /* ties */
+    uint32_t listed[32];  /* special and edges: the values that they pick from */
+    int64_t harsh_odds;   /* special: 0 for never */
 } opc_filler;
 
 #define OPC_BATCH 256
 
 /* `count` elements from dense position `first` on, each with 64 random bits of its own. */
-typedef struct {
+struct opc_batch {
     int64_t first;
     int count;
     union {
@@ -44,7 +56,7 @@ typedef struct {
         uint64_t word[OPC_BATCH];
     } random;
     uint32_t bits[OPC_BATCH]; /* the elements */
-} opc_batch;
+};
 
 /* Sets the elements of `batch` to an expression in `index` and `random`. */
 #define OPC_SET_EACH(batch, expression)                                     \

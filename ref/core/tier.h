@@ -13,6 +13,9 @@ typedef struct {
 /* No tier's vector holds more elements. */
 #define OPC_MAX_LANES 16
 
+typedef struct opc_aim opc_aim;
+typedef struct opc_batch opc_batch;
+
 typedef struct {
     const char *name;
     /* Fills in job->result with the scalar reference's bits. */
@@ -27,6 +30,9 @@ typedef struct {
     int64_t (*skip_right)(const opc_result *result, const void *actual, int64_t begin, int64_t end,
                           opc_errors seen);
     int64_t (*skip_refusing)(const opc_result *result, uint32_t bits, int64_t begin, int64_t end);
+
+    /* The slowest loop of the fills: carried() of ref/core/ties.c, for each element of a batch. */
+    void (*carry_ties)(const opc_aim *aim, opc_type type, bool integer_source, opc_batch *batch);
 } opc_tier;
 
 #define OPC_MAX_TIERS 3

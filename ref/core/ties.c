@@ -86,35 +86,6 @@ opc_ties opc_ties_of(const opc_case *c)
     return ties;
 }
 
-/* What the loops below need, worked out once. It is a copy that no store can seem to change. */
-typedef struct {
-    opc_ties ties;
-    opc_type_info dst;
-    opc_divisor sources, weights, terms, subnormal_binades;
-    bool spread; /* results lie evenly from `lo` to `hi`, and not in binades */
-    double lo, hi;
-    double unit, base; /* of an addend: see below */
-} aim;
-
-static aim aim_of(const opc_case *c, const opc_ties *ties)
-{
-    const opc_type_info *src = &opc_types[c->type], *dst = &opc_types[c->dst_type];
-    double a = src->min * ties->gain + ties->offset, b = src->max * ties->gain + ties->offset;
-    /* A float source has halves only up to its precision. */
-    double reach = src->integer ? 0x1p22 : ldexp(1, src->precision - 2);
-    return (aim){*ties,
-                 *dst,
-                 .sources = opc_divisor_of(2 * ties->src_range + 1),
-                 .weights = opc_divisor_of(2 * ties->weight_range + 1),
-                 .terms = opc_divisor_of(c->terms + 1),
-                 .subnormal_binades = opc_divisor_of(dst->precision + 2),
-                 .spread = dst->integer || src->size == 1,
-                 .lo = fmax(fmin(a, b), fmax(dst->min, -reach)),
-                 .hi = fmin(fmax(a, b), fmin(dst->max, reach)),
-                 .unit = ldexp(1, ilogb(ties->gain) + 4 - dst->precision),
-                 .base = ldexp(1, dst->precision)};
-}
-
 INLINE double double_from_bits(uint64_t bits)
 {
     double x;
@@ -161,8 +132,29 @@ INLINE double tie_near(const opc_type_info *dst, double y)
     return whole_tie(y * power_of_two(-step)) * power_of_two(step);
 }
 
+static opc_aim aim_of(const opc_case *c, const opc_ties *ties)
+{
+    const opc_type_info *src = &opc_types[c->type], *dst = &opc_types[c->dst_type];
+    double a = src->min * ties->gain + ties->offset, b = src->max * ties->gain + ties->offset;
+    /* A float source has halves only up to its precision. */
+    double reach = src->integer ? 0x1p22 : ldexp(1, src->precision - 2);
+    double last = dst->integer ? dst->max : tie_near(dst, dst->max);
+    return (opc_aim){*ties,
+                     *dst,
+                     .sources = opc_divisor_of(2 * ties->src_range + 1),
+                     .weights = opc_divisor_of(2 * ties->weight_range + 1),
+                     .terms = opc_divisor_of(c->terms + 1),
+                     .subnormal_binades = opc_divisor_of(dst->precision + 2),
+                     .spread = dst->integer || src->size == 1,
+                     .lo = fmax(fmin(a, b), fmax(dst->min, -reach)),
+                     .hi = fmin(fmax(a, b), fmin(dst->max, reach)),
+                     .ends = {last, dst->integer ? dst->min : -last},
+                     .unit = ldexp(1, ilogb(ties->gain) + 4 - dst->precision),
+                     .base = ldexp(1, dst->precision)};
+}
+
 /* A result that the source can reach, before it is moved to a tie. */
-INLINE double any_result(const aim *a, bool integer_source, uint64_t *random)
+INLINE double any_result(const opc_aim *a, bool integer_source, uint64_t *random)
 {
     uint64_t share = (uint64_t)opc_take(random, 1 << 26);
     if (a->spread)
@@ -184,21 +176,18 @@ INLINE int take_nudge(uint64_t *random)
     return nudges[opc_take(random, OPC_COUNT(nudges))];
 }
 
-INLINE double saturation_edge(const opc_type_info *dst, uint64_t random)
+INLINE double saturation_edge(const opc_aim *a, uint64_t random)
 {
-    if (!dst->integer)
-        return take_sign(&random) * tie_near(dst, dst->max);
-    const double ends[] = {dst->max, dst->min};
-    double end = ends[opc_take(&random, 2)];
-    return end - 0.5 * take_sign(&random);
+    double end = a->ends[opc_take(&random, 2)];
+    return a->dst.integer ? end - 0.5 * take_sign(&random) : end;
 }
 
-INLINE uint32_t carried(opc_type type, const aim *a, bool integer_source, uint64_t random)
+INLINE uint32_t carried(opc_type type, const opc_aim *a, bool integer_source, uint64_t random)
 {
     int nudge = take_nudge(&random);
     double result = opc_take(&random, 16)
                         ? tie_near(&a->dst, any_result(a, integer_source, &random))
-                        : saturation_edge(&a->dst, random);
+                        : saturation_edge(a, random);
     return opc_step(type, opc_nearest_in(type, (result - a->ties.offset) / a->ties.gain), nudge);
 }
 
@@ -208,7 +197,7 @@ static uint32_t bias(opc_type type, const opc_ties *ties, uint64_t random)
     return opc_nearest_in(type, between(&random, 8) * ties->step + nudges * ties->nudge);
 }
 
-INLINE uint32_t term(opc_type type, const aim *a, uint64_t random)
+INLINE uint32_t term(opc_type type, const opc_aim *a, uint64_t random)
 {
     double value = take_centred(&random, a->sources) * a->ties.src_unit;
     if (!a->ties.biased && !opc_is_integer(type) && !opc_take_by(&random, a->terms))
@@ -224,7 +213,7 @@ INLINE uint32_t factor(opc_type type, bool halves, uint64_t random)
 }
 
 /* The first source gives an even number of units, in the binade whose ties are the odd numbers. */
-INLINE uint32_t first_addend(opc_type type, const aim *a, uint64_t random)
+INLINE uint32_t first_addend(opc_type type, const opc_aim *a, uint64_t random)
 {
     double sign = take_sign(&random);
     double units = a->base + 2 * (double)(int64_t)(random & ((uint64_t)a->base / 2 - 1));
@@ -244,7 +233,7 @@ INLINE uint32_t later_addend(opc_type type, opc_type source, double unit, double
 INLINE void make_ties(opc_type type, const opc_filler *f, opc_batch *batch)
 {
     const opc_case *c = f->c;
-    const aim a = aim_of(c, &f->ties);
+    const opc_aim a = aim_of(c, &f->ties);
     opc_role role = f->tensor->role;
     opc_type source = c->type;
     bool added = f->tensor->use == OPC_ADDED, integer_source = opc_is_integer(source);
@@ -266,6 +255,8 @@ INLINE void make_ties(opc_type type, const opc_filler *f, opc_batch *batch)
         OPC_SET_EACH(batch, opc_nearest_in(type, a.dst.integer ? between(&random, 2) * unit : 0))
     else if (role == OPC_SOURCE && c->sums)
         OPC_SET_EACH(batch, term(type, &a, random))
+    else if (f->tier)
+        f->tier->carry_ties(&a, type, integer_source, batch);
     else
         OPC_SET_EACH(batch, carried(type, &a, integer_source, random))
 }

@@ -4,6 +4,7 @@
 #include "ref/core/reference.h"
 #include "ref/simd/epilogue.h"
 #include "ref/simd/skip.h"
+#include "ref/simd/ties.h"
 
 static bool only_changes_sign(const opc_formula *formula)
 {
@@ -71,4 +72,5 @@ static opc_status run(const opc_job *job)
 const opc_tier TIERED(opc_tier) = {.name = TIER_NAME,
                                    .run = run,
                                    .skip_right = opc_skip_right,
-                                   .skip_refusing = opc_skip_refusing};
+                                   .skip_refusing = opc_skip_refusing,
+                                   .carry_ties = opc_carry_ties};

@@ -1,5 +1,6 @@
 #include <omp.h>
 
+#include "ref/core/filler.h"
 #include "ref/tests/draw.h"
 #include "ref/tests/support.h"
 
@@ -23,7 +24,7 @@ static const char *const pins[][2] = {
     {"ties", "d63866ab5c7ee088"},      {"sparse", "cad890fc59548423"},
     {"wide", "d3e45d7bccb7772d"},      {"special", "4848de81ef44e259"},
     {"sweep", "bd6ba580c3f0d75d"},     {"binades", "f758ccacc55246a1"},
-    {"same_sign", "d20f3f2ab0b686df"}, {"edges", "010e28ee902a84e5"},
+    {"same_sign", "d20f3f2ab0b686df"}, {"edges", "424da763874737b9"},
 };
 
 START_TEST(bits_are_pinned)
@@ -171,6 +172,34 @@ START_TEST(exact_sums_have_one_answer_even_where_subnormals_flush)
 }
 END_TEST
 
+START_TEST(every_tier_makes_the_same_ties)
+{
+    static const char *const steps[] = {"none", "linear:-0.3:7", "scale:1e-15", "linear:2:1e17"};
+    const opc_tier *tiers[OPC_MAX_TIERS];
+    int count = opc_host_tiers(tiers);
+    for (int i = 0; i < OPC_COUNT(steps) * OPC_TYPES; i++) {
+        opc_case c;
+        opc_test_case(&c, "convert src=1 type=%s dst_type=%s post=%s fill=ties", opc_types[_i].name,
+                      opc_types[i % OPC_TYPES].name, steps[i / OPC_TYPES]);
+        opc_filler f;
+        opc_filler_start(&f, &c, 0);
+        opc_batch scalar = {.count = OPC_BATCH};
+        opc_draw_blocks((uint64_t)i, 0, 0, scalar.random.block, OPC_BATCH / 4);
+        opc_batch vector = scalar;
+        f.tier = NULL;
+        opc_make_values(&f, &scalar);
+        for (int tier = 0; tier < count; tier++) {
+            f.tier = tiers[tier];
+            opc_make_values(&f, &vector);
+            for (int j = 0; j < OPC_BATCH; j++)
+                ck_assert_msg((vector.bits[j] ^ scalar.bits[j]) << (32 - 8 * opc_types[_i].size) ==
+                                  0,
+                              "%s on %s", c.line, f.tier->name);
+        }
+    }
+}
+END_TEST
+
 OPC_TESTS(fills)
 {
     tcase_add_loop_test(tests, bits_are_pinned, 0, OPC_COUNT(pins));
@@ -180,6 +209,7 @@ OPC_TESTS(fills)
     tcase_add_test(tests, binades_holds_every_sign_and_exponent);
     tcase_add_loop_test(tests, sparse_has_a_few_weights_that_use_every_bit, OPC_F32, OPC_BF16 + 1);
     tcase_add_loop_test(tests, special_holds_each_kind_of_value, OPC_F32, OPC_BF16 + 1);
+    tcase_add_loop_test(tests, every_tier_makes_the_same_ties, 0, OPC_TYPES);
     tcase_add_test(tests, wide_spans_binades_and_cancels);
     tcase_add_test(tests, exact_sums_have_one_answer_even_where_subnormals_flush);
 }
