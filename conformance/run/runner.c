@@ -206,7 +206,8 @@ static void answer_program(opc_runner *runner)
 static void note_built(opc_runner *runner)
 {
     const char *key = json_string_value(runner->program);
-    if (runner->target.build == OPC_GENERIC)
+    /* A generated program does not come again, and a soak has no end of them. */
+    if (runner->target.build == OPC_GENERIC && runner->target.variant != &opc_generated_variant)
         json_object_set_new(runner->programs, key, json_true());
     else
         json_object_del(runner->programs, key);
