@@ -40,6 +40,7 @@ static const struct argp_option options[] = {
 static void check_combination(struct argp_state *state, arguments *a)
 {
     opc_selector others = a->selector;
+    a->selector.kernel_line = a->fleet.kernel;
     others.golden = NULL;
     others.line_count = 0;
     if (a->selector.golden && (others.level || opc_has_given_cases(&others)))
