@@ -81,9 +81,9 @@ opc_element opc_products_result(opc_products products, int bias, int64_t index, 
     double total = products.total + opc_factor_magnitude(added, &bounds->bias);
     opc_range range = {sum, sum};
     if (!job->exact && !(total <= bounds->exact_up_to)) {
-        opc_sum_bound bound = {bounds->gamma[filter], bounds->underflow[filter], bounds->max};
-        range = bounds->fragile[filter] && !isfinite(sum) ? OPC_OPEN
-                                                          : opc_bounded_sum(sum, total, &bound);
+        opc_filter_bound own = opc_filter_bound_of(job, filter);
+        opc_sum_bound bound = {own.gamma, own.underflow, bounds->max};
+        range = own.fragile && !isfinite(sum) ? OPC_OPEN : opc_bounded_sum(sum, total, &bound);
     }
     return (opc_element){sum, opc_with_loss(range, products.lost)};
 }
@@ -93,12 +93,16 @@ opc_element opc_products_result(opc_products products, int bias, int64_t index, 
 
 /* The study of a job's inputs: whether its sums are exact, and how far each filter's may err. */
 typedef struct {
+    opc_contraction_bounds bounds;
     const opc_job *job;
-    const opc_contraction *k;
+    opc_contraction k;
     const opc_tensor *weights;
     opc_format sum, src, weight; /* what each may be rounded to */
-    opc_contraction_bounds *bounds;
+    opc_filter_bound filter[];   /* of each, unless they are short */
 } study;
+
+/* The bound of a filter with fewer taps would outweigh it, and is found again at each use. */
+#define KEPT_TAPS 32
 
 /* What one filter holds. */
 typedef struct {
@@ -137,8 +141,8 @@ static bool has_codes(const opc_block_format *format, const uint8_t *block, int 
 static filter_facts study_blocks(const study *s, int64_t filter)
 {
     const opc_block_format *format = s->weights->format;
-    int64_t blocks = s->k->shape.taps / format->values;
-    const uint8_t *block = s->job->input[s->k->weights];
+    int64_t blocks = s->k.shape.taps / format->values;
+    const uint8_t *block = s->job->input[s->k.weights];
     block += filter * blocks * format->bytes;
     double normal = s->weight.flushes ? s->weight.normal : 0;
     if (format->kind != OPC_MXFP4)
@@ -166,10 +170,10 @@ static filter_facts study_blocks(const study *s, int64_t filter)
 /* A filter's weights lie in runs, each of which is followed by the next filter's. */
 static opc_census census_of_filter(const study *s, int64_t filter)
 {
-    const opc_contraction_shape *g = &s->k->shape;
-    const void *data = s->job->input[s->k->weights];
-    int64_t run = s->k->weights_at.item;
-    int64_t first = filter / g->filters * s->k->weights_at.group + filter % g->filters * run;
+    const opc_contraction_shape *g = &s->k.shape;
+    const void *data = s->job->input[s->k.weights];
+    int64_t run = s->k.weights_at.item;
+    int64_t first = filter / g->filters * s->k.weights_at.group + filter % g->filters * run;
     if (run == g->taps)
         return opc_census_of(s->weights->type, data, first, run);
     opc_census census = {0};
@@ -184,12 +188,12 @@ static opc_census census_of_filter(const study *s, int64_t filter)
 }
 
 /* A term whose weight is zero adds no rounding, which is what makes fill=sparse sharp. */
-static void bound_filter(const study *s, int64_t filter, const filter_facts *f)
+static opc_filter_bound bound_filter(const study *s, const filter_facts *f)
 {
     const opc_case *c = s->job->c;
     const opc_model *model = &s->job->model;
     bool narrow = c->accumulate || c->precision || s->weights->format;
-    int64_t roundings = opc_min(f->census.nonzero + (s->k->bias >= 0), c->terms);
+    int64_t roundings = opc_min(f->census.nonzero + (s->k.bias >= 0), c->terms);
     /* Each 16 values may add their offset apart. Then come two scales and the weight's rounding. */
     if (s->weights->format)
         roundings += f->census.nonzero / 16 + 4;
@@ -197,21 +201,29 @@ static void bound_filter(const study *s, int64_t filter, const filter_facts *f)
     if (roundings > 1 || model->flushes || model->truncates || narrow)
         bound = opc_sum_bound_of(&s->sum, (double)roundings,
                                  (1 + s->src.unit) * (1 + s->weight.unit) - 1);
-    s->bounds->gamma[filter] = f->scale_may_flush ? INFINITY : bound.gamma;
-    /* What a sum of codes loses to underflow is scaled with it. */
-    s->bounds->underflow[filter] = bound.underflow * fmax(1, f->grid.largest);
-    s->bounds->fragile[filter] =
-        narrow || (model->flushes ? f->census.subnormal || f->census.non_finite
-                                  : f->census.non_finite && s->k->shape.padded);
+    return (opc_filter_bound){f->scale_may_flush ? INFINITY : bound.gamma,
+                              /* What a sum of codes loses to underflow is scaled with it. */
+                              bound.underflow * fmax(1, f->grid.largest),
+                              narrow ||
+                                  (model->flushes ? f->census.subnormal || f->census.non_finite
+                                                  : f->census.non_finite && s->k.shape.padded)};
 }
 
-static void bound_plain_filters(const study *s, int64_t filters)
+opc_filter_bound opc_filter_bound_of(const opc_job *job, int64_t filter)
 {
-    int64_t taps = s->k->shape.taps;
+    const study *s = job->state;
+    if (s->k.shape.taps >= KEPT_TAPS)
+        return s->filter[filter];
+    return bound_filter(s, &(filter_facts){.census = census_of_filter(s, filter)});
+}
+
+static void bound_plain_filters(study *s, int64_t filters)
+{
+    int64_t taps = s->k.shape.taps;
     /* Scattered weights are slow to count, and most often all are ordinary numbers. */
     opc_census all = {0};
-    if (s->k->weights_at.item != taps)
-        all = opc_census_of(s->weights->type, s->job->input[s->k->weights], 0, filters * taps);
+    if (s->k.weights_at.item != taps)
+        all = opc_census_of(s->weights->type, s->job->input[s->k.weights], 0, filters * taps);
     bool ordinary = all.nonzero == filters * taps && !all.subnormal && !all.non_finite;
 #pragma omp parallel if (opc_use_threads((double)(filters * taps)) && !ordinary)
     {
@@ -219,25 +231,25 @@ static void bound_plain_filters(const study *s, int64_t filters)
 #pragma omp for schedule(static)
         for (int64_t i = 0; i < filters; i++) {
             opc_census census = ordinary ? (opc_census){.nonzero = taps} : census_of_filter(s, i);
-            bound_filter(s, i, &(filter_facts){.census = census});
+            s->filter[i] = bound_filter(s, &(filter_facts){.census = census});
         }
     }
 }
 
 /* Returns the grid of all the weights, whose `largest` covers their magnitudes. */
-static opc_grid bound_block_filters(const study *s, int64_t filters)
+static opc_grid bound_block_filters(study *s, int64_t filters)
 {
     double quantum = INFINITY, largest = 0;
 #pragma omp parallel reduction(min        \
                                : quantum) \
     reduction(max                         \
-              : largest) if (opc_use_threads((double)(filters * s->k->shape.taps)))
+              : largest) if (opc_use_threads((double)(filters * s->k.shape.taps)))
     {
         OPC_DEFAULT_FLOATS;
 #pragma omp for schedule(static)
         for (int64_t i = 0; i < filters; i++) {
             filter_facts f = study_blocks(s, i);
-            bound_filter(s, i, &f);
+            s->filter[i] = bound_filter(s, &f);
             quantum = f.scale_may_flush || f.census.non_finite ? 0 : fmin(quantum, f.grid.quantum);
             largest = fmax(largest, f.grid.largest);
         }
@@ -270,7 +282,7 @@ static void choose_rules(study *s)
     const opc_case *c = s->job->c;
     const opc_model *model = &s->job->model;
     const opc_block_format *format = s->weights->format;
-    opc_contraction_bounds *b = s->bounds;
+    opc_contraction_bounds *b = &s->bounds;
     s->sum = opc_sum_format(c, model);
     s->src = opc_factor_format(c, model, c->type);
     s->weight = opc_factor_format(c, model, format ? OPC_F32 : s->weights->type);
@@ -293,7 +305,7 @@ static void choose_rules(study *s)
         b->src.max = fmin(b->src.max, s->sum.max * 15 / 16 / format->group /
                                           (format->largest_code + format->zero));
     b->quantises = c->precision == OPC_PRECISION_Q8 &&
-                   !quantises_without_loss(&c->input[s->k->src], s->job->input[s->k->src]);
+                   !quantises_without_loss(&c->input[s->k.src], s->job->input[s->k.src]);
     if (b->quantises) {
         bool flushes = model->embedded || model->flushes_f16 || s->sum.normal > FLT_MIN;
         s->src.unit = Q8_ERROR;
@@ -303,14 +315,14 @@ static void choose_rules(study *s)
 }
 
 /* Sets `exact_up_to`, and returns whether no sum can pass it. */
-static bool find_exact_sums(const study *s, const opc_grid *block_grid)
+static bool find_exact_sums(study *s, const opc_grid *block_grid)
 {
     const opc_job *job = s->job;
-    const opc_contraction *k = s->k;
-    s->bounds->exact_up_to = -1;
+    const opc_contraction *k = &s->k;
+    s->bounds.exact_up_to = -1;
     opc_grid src = opc_grid_of(&job->c->input[k->src], job->input[k->src]), bias = {INFINITY, 0};
-    if (s->bounds->quantises || !opc_format_holds(&s->src, src.quantum, src.largest) ||
-        src.largest > s->bounds->src.max)
+    if (s->bounds.quantises || !opc_format_holds(&s->src, src.quantum, src.largest) ||
+        src.largest > s->bounds.src.max)
         return false;
     opc_grid weights = block_grid ? *block_grid : opc_grid_of(s->weights, job->input[k->weights]);
     if (k->bias >= 0)
@@ -319,7 +331,7 @@ static bool find_exact_sums(const study *s, const opc_grid *block_grid)
     if (!opc_format_holds(&s->weight, weights.quantum, weights.largest) || quantum < s->sum.normal)
         return false;
     if (!k->all_or_none_exact)
-        s->bounds->exact_up_to = fmin(quantum * s->sum.whole, s->sum.max / 2);
+        s->bounds.exact_up_to = fmin(quantum * s->sum.whole, s->sum.max / 2);
     double taps = (double)(job->c->terms - (k->bias >= 0));
     return opc_format_holds(&s->sum, quantum, taps * src.largest * weights.largest + bias.largest);
 }
@@ -332,22 +344,20 @@ opc_status opc_contraction_prepare(opc_job *job, const opc_contraction *k)
     const opc_block_format *format = weights->format;
     int64_t values = opc_elements(&weights->shape);
     int64_t filters = (format ? values / format->bytes * format->values : values) / k->shape.taps;
-    size_t room = (size_t)filters + OPC_MAX_LANES;
-    opc_contraction_bounds *b = job->state = calloc(1, sizeof *b + 3 * room * sizeof(double));
-    if (!b)
+    if (k->shape.taps < KEPT_TAPS)
+        filters = 0;
+    study *s = job->state = malloc(sizeof *s + (size_t)filters * sizeof s->filter[0]);
+    if (!s)
         return opc_no_memory();
-    b->gamma = (double *)(b + 1);
-    b->underflow = b->gamma + room;
-    b->fragile = b->underflow + room;
+    *s = (study){.job = job, .k = *k, .weights = weights};
 
     job->scalar_only = opc_storage_flush(job, weights->type) > 0; /* only it counts lost terms */
-    study s = {job, k, weights, .bounds = b};
-    choose_rules(&s);
+    choose_rules(s);
     if (format) {
-        opc_grid grid = bound_block_filters(&s, filters);
-        job->exact = find_exact_sums(&s, &grid);
-    } else if (!(job->exact = find_exact_sums(&s, NULL))) {
-        bound_plain_filters(&s, filters);
+        opc_grid grid = bound_block_filters(s, filters);
+        job->exact = find_exact_sums(s, &grid);
+    } else if (!(job->exact = find_exact_sums(s, NULL))) {
+        bound_plain_filters(s, filters);
     }
     return OPC_OK;
 }

@@ -67,22 +67,24 @@ static inline double opc_factor_magnitude(double x, const opc_factor_rule *rule)
     return x > rule->max ? INFINITY : x < rule->normal ? fmin(x * rule->boost, rule->ceiling) : x;
 }
 
-/* The job's state, in a float contraction. */
+/* How the job's state starts, in a float contraction. */
 typedef struct {
     opc_factor_rule src, weights, bias;
     bool quantises;     /* each source counts as the largest of its OPC_Q8_VALUES neighbours */
     double exact_up_to; /* no sum rounds whose magnitudes add up to this or less */
     double max;         /* of a partial sum */
-    /*
-     * For each filter of the weights, unless the job is exact; a vector may be read past the last.
-     * `fragile` is 1 where skipping a padded tap or changing a factor can turn an Inf or a NaN into
-     * something else.
-     */
-    double *gamma, *underflow, *fragile;
 } opc_contraction_bounds;
 
 /* An op's `prepare`: finds whether the sums are exact, and if not, bounds each filter's. */
 opc_status opc_contraction_prepare(opc_job *job, const opc_contraction *k);
+
+typedef struct {
+    double gamma, underflow;
+    bool fragile; /* skipping a padded tap or changing a factor can change an Inf or a NaN */
+} opc_filter_bound;
+
+/* For a job that is not exact. `filter` counts through the weights. */
+opc_filter_bound opc_filter_bound_of(const opc_job *job, int64_t filter);
 
 /* For the scalar references: one output's sum so far. It starts with the job, and zeros. */
 typedef struct {

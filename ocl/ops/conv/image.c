@@ -1,10 +1,16 @@
 #include "ocl/ops/conv/launch.h"
 
-#define LARGEST_SIDE 8192 /* what every full-profile device with images allows */
+#define LARGEST_SIDE 8192     /* what every full-profile device with images allows */
+#define MOST_PIXELS (1 << 20) /* images are further copies, padded to four channels */
 
 static int64_t fours(int64_t count)
 {
     return opc_ceil_div(count, 4);
+}
+
+static bool is_small(int64_t width, int64_t height)
+{
+    return width <= LARGEST_SIDE && height <= LARGEST_SIDE && width * height <= MOST_PIXELS;
 }
 
 static bool takes(const opc_case *c)
@@ -12,9 +18,8 @@ static bool takes(const opc_case *c)
     const opc_conv_params *p = opc_conv_of(c);
     const opc_contraction_shape *g = &p->geometry;
     return !c->integer && g->groups == 1 && p->src.rank <= 4 &&
-           fours(g->channels) * opc_max(g->in[2], 4) <= LARGEST_SIDE &&
-           g->batch * g->in[1] <= LARGEST_SIDE &&
-           fours(g->filters) * g->kernel[1] * g->kernel[2] <= LARGEST_SIDE;
+           is_small(fours(g->channels) * g->in[2], g->batch * g->in[1]) &&
+           is_small(4 * fours(g->channels), fours(g->filters) * g->kernel[1] * g->kernel[2]);
 }
 
 static bool takes_halves(const opc_case *c)
@@ -92,7 +97,7 @@ static const opc_tile tiles[] = {
 
 const opc_variant opc_conv_image = {
     .name = "image",
-    .cases = "floats with one group and one or two spatial axes, in images of up to 8192x8192",
+    .cases = "floats with one group and one or two spatial axes, in images of up to 2^20 pixels",
     .example = "conv src=2x6x5x7 weights=5x6x3x3 pad=1 bias=1",
     .takes = takes,
     .tiles = tiles,

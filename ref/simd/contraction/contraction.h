@@ -101,6 +101,12 @@ typedef struct {
     /* What `put` needs besides the products, added up by the packing from tap 0 on. */
     vi column_sums[COLUMNS / WORDS + 1];
     uint32_t filter_sums[TASK_FILTERS + WORDS]; /* from `first_filter` on */
+    /* Their opc_filter_bound, from the same filter on. */
+    struct {
+        double gamma[TASK_FILTERS + WORDS], underflow[TASK_FILTERS + WORDS];
+        double fragile[TASK_FILTERS + WORDS];
+    } bound;
+    int64_t first_bound; /* that filter's number in the weights */
 } opc_workspace;
 
 /* Sets `filter` for so many rows, from filter number `first` on. */
@@ -117,8 +123,8 @@ void opc_unpack_blocks(const opc_block_format *format, const uint8_t *blocks, in
 typedef struct {
     int64_t filter;
     bool along_filters;
-    int64_t bias, bound; /* the filter's place in the bias, and in opc_contraction_bounds */
-    const vi *sums;      /* a second product's are `second` vectors further on */
+    int64_t bias;   /* the filter's place in the bias */
+    const vi *sums; /* a second product's are `second` vectors further on */
     int64_t second;
     int count, place;
 } opc_outputs;

@@ -94,7 +94,13 @@ INLINE void pack_filter_as(opc_type type, opc_workspace *w, int row)
 
 static void pack_filter(opc_workspace *w, int64_t filter, int row)
 {
-    (void)filter;
+    if (!w->tap && !w->window.job->exact) {
+        int64_t own = filter - w->first_filter;
+        opc_filter_bound bound = opc_filter_bound_of(w->window.job, w->first_bound + own);
+        w->bound.gamma[own] = bound.gamma;
+        w->bound.underflow[own] = bound.underflow;
+        w->bound.fragile[own] = bound.fragile;
+    }
     const opc_tensor *weights = &w->window.job->c->input[w->window.k->weights];
     if (!weights->format) {
         FOR_TYPE(weights->type, pack_filter_as, w, row);
@@ -178,6 +184,7 @@ INLINE void put_as(bool along_filters, const opc_workspace *w, const opc_outputs
     const opc_contraction_bounds b = *bounds_of(w);
     const vd *sums = (const vd *)o->sums, *totals = sums + o->second;
     const float *bias = w->window.k->bias < 0 ? NULL : (const float *)job->input[w->window.k->bias];
+    int64_t own = o->filter - w->first_filter;
     vf added = floats(bias ? bias[o->bias] : 0);
     for (int i = 0, count = o->count, place = o->place; i < count; i += WORDS) {
         if (along_filters && bias)
@@ -190,11 +197,11 @@ INLINE void put_as(bool along_filters, const opc_workspace *w, const opc_outputs
         UNROLL
         for (int half = 0, at = i; half < 2; half++, at += DOUBLES) {
             vd total = totals[at / DOUBLES] + magnitude(widen(added, half), &b.bias);
-            vd error = total * of_filters(along_filters, b.gamma + o->bound, at) +
-                       of_filters(along_filters, b.underflow + o->bound, at);
+            vd error = total * of_filters(along_filters, w->bound.gamma + own, at) +
+                       of_filters(along_filters, w->bound.underflow + own, at);
             vmask exact = le(total, doubles(b.exact_up_to));
             error = choose(lt(doubles(0), total) & ~exact, error, doubles(0));
-            vmask fragile = lt(doubles(0), of_filters(along_filters, b.fragile + o->bound, at));
+            vmask fragile = lt(doubles(0), of_filters(along_filters, w->bound.fragile + own, at));
             vmask open = ~lt(total + error, doubles(b.max)) |
                          (fragile & ~lt(absolute(sum[half]), doubles(INFINITY)));
             store_doubles(epilogue->bounded.value + place + at, sum[half]);

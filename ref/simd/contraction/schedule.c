@@ -28,14 +28,7 @@ static void start(const void *context, void *scratch)
     w->window.elements = opc_elements(&p->job->c->input[p->k->src].shape);
     w->window.first = -1;
     w->panel = (vi *)(w + 1);
-}
-
-static opc_outputs outputs_of(const schedule *p, int64_t filter)
-{
-    int64_t group = opc_group_of(p->job->c, p->k, p->k->weights, filter / p->g->filters);
-    return (opc_outputs){.filter = filter,
-                         .bias = filter % p->biases,
-                         .bound = group * p->g->filters + filter % p->g->filters};
+    memset(&w->bound, 0, sizeof w->bound); /* a vector may reach past the last filter */
 }
 
 static int64_t channel_offset(const schedule *p, int64_t filter)
@@ -49,11 +42,11 @@ static void put_rows(const schedule *p, const opc_workspace *w, int64_t filter,
                      const opc_microtile *tile, opc_epilogue *epilogue)
 {
     const int64_t *output = w->window.output;
-    opc_outputs o = outputs_of(p, filter);
+    opc_outputs o = {.filter = filter, .bias = filter % p->biases};
     int64_t channel = channel_offset(p, filter);
     o.second = p->sums_size;
     o.count = w->window.count;
-    for (int row = 0; row < tile->rows; row++, o.filter++, o.bias++, o.bound++) {
+    for (int row = 0; row < tile->rows; row++, o.filter++, o.bias++) {
         if (epilogue->count + o.count > BLOCK)
             opc_epilogue_flush(epilogue);
         o.place = epilogue->count;
@@ -85,7 +78,7 @@ static void put_columns(const schedule *p, const opc_workspace *w, int filters, 
 {
     vi columns[WORDS][2][COLUMN_VECTORS];
     int lanes = WORDS / p->product->halves, products = p->job->exact ? 1 : p->product->products;
-    opc_outputs o = outputs_of(p, w->first_filter);
+    opc_outputs o = {.filter = w->first_filter, .bias = w->first_filter % p->biases};
     int64_t channel = channel_offset(p, w->first_filter);
     o.along_filters = true;
     o.second = COLUMN_VECTORS;
@@ -115,6 +108,8 @@ static void run_group(const schedule *p, opc_workspace *w, int64_t group, int64_
                           .vectors = (int)opc_ceil_div(w->window.count, per_vector)};
     opc_window_seek(&w->window, group);
     w->first_filter = first;
+    w->first_bound =
+        first + (opc_group_of(p->job->c, p->k, p->k->weights, group) - group) * p->g->filters;
     w->tap = 0;
     do {
         w->taps = (int)opc_min(p->g->taps - w->tap, STEPS * product->taps_per_step);
