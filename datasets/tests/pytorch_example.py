@@ -18,8 +18,6 @@ def difference(p):
     """Why PyTorch may give another answer, as docs/golden.md lists it."""
     if p.get("mode") == "nearest" and {p["src"][-1], p["dst"][-1]} in TIES:
         return "at a tie"
-    if p.get("mode") == "linear" and p["fill"] == "special":
-        return "through Inf times a weight of zero"
     return None
 
 
@@ -31,14 +29,15 @@ class PyTorch(ProgramTest):
         return json.loads((self.dir / "data/manifest.json").read_text())["cases"]
 
     def test_a_network_is_accepted_and_one_altered_element_is_not(self):
-        path = self.dir / "out" / self.compute("--network", "mobilenetv2")[-1]["file"]
+        cases = self.compute("--network", "mobilenetv2", "--op", "conv")
+        path = self.dir / "out" / cases[0]["file"]
         self.opcert("golden", "compare", "data", "out")
         dst = load_file(path)["dst"].clone()
         dst[0, 7, 0, 0] += 0.1
         path.unlink()
         save_file({"dst": dst}, path)
         report = self.opcert("golden", "compare", "data", "out", status=1).stdout
-        self.assertIn("1 of 1000 elements are wrong", report)
+        self.assertIn(": 1 of 401408 elements are wrong", report)
         self.assertIn("[0, 7, 0, 0] expected", report)
 
     def test_curated_cases_differ_only_where_the_manual_says(self):

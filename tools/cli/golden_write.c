@@ -28,12 +28,19 @@ static void print_weak(const pass *p)
 {
     if (!p->weak)
         return;
-    printf("%" PRId64 " of %" PRId64 " cases %s weak (" OPC_WEAK_MEANING "):\n%s", p->weak,
-           p->total, p->weak == 1 ? "is" : "are", p->weak_lines.data);
+    printf("%" PRId64 " of %" PRId64 " case%s weak (" OPC_WEAK_MEANING "):\n%s", p->weak, p->total,
+           p->total == 1  ? " is"
+           : p->weak == 1 ? "s is"
+                          : "s are",
+           p->weak_lines.data);
     if (p->weak > NAMED_WEAK)
         printf("  and %" PRId64 " more%s\n", p->weak - NAMED_WEAK,
                p->request->judging.rules > 1 ? ", which the manifest marks" : "");
-    puts("With `golden write`, " OPC_WEAK_HINT ".");
+    const opc_selector *s = &p->request->selector;
+    if (s->twins || !opc_has_given_cases(s) || s->network)
+        puts("The dataset has the sharper twins that --twins adds.");
+    else
+        puts("With `golden write`, " OPC_WEAK_HINT ".");
 }
 
 static pass start_pass(const opc_golden_request *request, const opc_selection *selection)
