@@ -11,6 +11,7 @@
 enum { CODE_STREAM = 1000, SCALE_STREAM, SOURCE_STREAM };
 
 #define MOST_GROUPS 16
+#define SPARSE_PERIOD 8 /* fill=sparse keeps one source in so many */
 
 /* Exact sums aim at this share of what their format holds, since some are above the mean. */
 #define MARGIN 0.7
@@ -20,11 +21,11 @@ static const struct {
     int largest_scale;     /* of a group */
     double usual_weight;   /* the mean magnitude of a random code with its offset, in scales */
     int signs, sign_bytes; /* where the bytes that decide the weights' signs start, and how many */
-    uint8_t clear, set;    /* the bits in each of them that make weights positive */
+    uint8_t clear, set;    /* the bits in each of them that put weights above zero */
 } traits[OPC_BLOCK_FORMATS] = {
-    [OPC_Q4_0] = {-4, 1, 15.5, 2, 16, 0, 0x88}, [OPC_Q8_0] = {-8, 1, 64, 2, 32, 0x80, 0},
-    [OPC_Q4_K] = {-11, 63, 11.5, 0, 0, 0, 0},   [OPC_Q6_K] = {-13, 127, 63.5, 128, 64, 0, 0xaa},
-    [OPC_MXFP4] = {-5, 1, 4.5, 1, 16, 0x88, 0},
+    [OPC_Q4_0] = {-4, 1, 15.5, 2, 16, 0, 0x99},     [OPC_Q8_0] = {-8, 1, 64, 2, 32, 0x80, 1},
+    [OPC_Q4_K] = {-11, 63, 11.5, 16, 128, 0, 0x11}, [OPC_Q6_K] = {-13, 127, 63.5, 0, 192, 0, 0xaa},
+    [OPC_MXFP4] = {-5, 1, 4.5, 1, 16, 0x88, 0x11},
 };
 
 typedef struct {
@@ -201,6 +202,14 @@ static void fill_exact_source(const filler *f, const opc_tensor *source, void *d
     }
 }
 
+/* With few terms in a group, the errors of cut weights do not cancel. */
+static void thin_source(const opc_case *c, const opc_tensor *source, void *dense)
+{
+    for (int64_t i = 0; i < opc_elements(&source->shape); i++)
+        if ((c->seed + (uint64_t)(i + i / OPC_Q8_VALUES)) % SPARSE_PERIOD)
+            opc_store_bits(source->type, dense, i, 0);
+}
+
 void opc_shape_block_values(const opc_case *c, int weights, int input, void *dense)
 {
     const opc_tensor *tensor = &c->input[weights];
@@ -209,6 +218,8 @@ void opc_shape_block_values(const opc_case *c, int weights, int input, void *den
                 tensor->shape.dim[tensor->shape.rank - 1] / format->bytes};
     if (c->input[input].role == OPC_SOURCE && c->fill == OPC_EXACT)
         fill_exact_source(&f, &c->input[input], dense);
+    if (c->input[input].role == OPC_SOURCE && c->fill == OPC_SPARSE)
+        thin_source(c, &c->input[input], dense);
     int64_t blocks = input == weights ? opc_elements(&tensor->shape) / format->bytes : 0;
 #pragma omp parallel if (opc_use_threads((double)(blocks * format->values)))
     {

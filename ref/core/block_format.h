@@ -55,6 +55,7 @@ opc_block_weight opc_block_weight_at(const opc_block_format *format, const uint8
 /*
  * For the `shape_values` of an op whose input `weights` is in a block format: makes valid blocks of
  * the bytes that the fill drew, and for fill=exact a source whose sums with them cannot round.
+ * fill=sparse thins the source too.
  */
 void opc_shape_block_values(const opc_case *c, int weights, int input, void *dense);
 

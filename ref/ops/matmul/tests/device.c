@@ -1,6 +1,6 @@
 /*
- * matmul on the simulated device. A `textbook` device unpacks block weights one by one, and the
- * others keep scales and offsets out of their inner sums.
+ * matmul on the simulated device. A `textbook` device keeps the scales and offsets of block weights
+ * out of its inner sums, and the others unpack each weight.
  */
 #include "ref/tests/device.h"
 #include "ref/ops/matmul/matmul.h"
@@ -70,7 +70,7 @@ static int add_strip(device *d, const solved *s, const int64_t *at, int64_t k, n
     for (int i = 0; i < OPC_Q8_VALUES; i++)
         x[i] = source_at(d, s, at, k + i);
     bool quantises = s->c.precision == OPC_PRECISION_Q8;
-    bool unpacks = d->textbook || d->tf32 || d->loses > 0; /* those faults are of single terms */
+    bool unpacks = !d->textbook;
     float step = quantises ? quantise(x) : NAN;
     int count = 0;
     for (int i = 0; i < OPC_Q8_VALUES && unpacks; i++) {
