@@ -5,25 +5,30 @@ GENERATOR_FILES = \
 	ocl/generator/builder.h \
 	ocl/generator/choices.c \
 	ocl/generator/choices.h \
-	ocl/generator/combine.c \
-	ocl/generator/evaluate.c \
 	ocl/generator/evaluate.h \
-	ocl/generator/expressions.c \
-	ocl/generator/fold.c \
+	ocl/generator/evaluator/evaluate.c \
+	ocl/generator/evaluator/expressions.c \
+	ocl/generator/evaluator/groups.c \
+	ocl/generator/evaluator/machine.h \
+	ocl/generator/evaluator/memory.c \
+	ocl/generator/evaluator/statements.c \
+	ocl/generator/evaluator/well_formed.c \
 	ocl/generator/forms.h \
+	ocl/generator/forms/combine.c \
+	ocl/generator/forms/fold.c \
+	ocl/generator/forms/loads.c \
+	ocl/generator/forms/output.c \
+	ocl/generator/forms/work.c \
 	ocl/generator/generator.c \
 	ocl/generator/generator.h \
-	ocl/generator/groups.c \
-	ocl/generator/loads.c \
-	ocl/generator/machine.h \
-	ocl/generator/memory.c \
 	ocl/generator/operations.h \
 	ocl/generator/ops/contractions.c \
 	ocl/generator/ops/maps.c \
 	ocl/generator/ops/rows.c \
 	ocl/generator/ops/window.h \
-	ocl/generator/output.c \
 	ocl/generator/print.c \
+	ocl/generator/print_expression.c \
+	ocl/generator/printer.h \
 	ocl/generator/random.c \
 	ocl/generator/rewrites/barriers.c \
 	ocl/generator/rewrites/built_ins.c \
@@ -35,13 +40,10 @@ GENERATOR_FILES = \
 	ocl/generator/rewrites/loops.c \
 	ocl/generator/rewrites/rewrites.h \
 	ocl/generator/rewrites/sites.c \
-	ocl/generator/statements.c \
 	ocl/generator/table.c \
 	ocl/generator/tidy.c \
 	ocl/generator/tree.c \
-	ocl/generator/tree.h \
-	ocl/generator/well_formed.c \
-	ocl/generator/work.c
+	ocl/generator/tree.h
 libsuite_a_SOURCES += conformance/cases/generated.h $(GENERATOR_FILES)
 
 UNIT_TESTS += ocl/generator/tests/generator.check

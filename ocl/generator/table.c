@@ -232,7 +232,7 @@ const opc_choice_row opc_choice_table[] = {
      15, NULL, opc_is_value, opc_shuffle_bits, 2},
     {"data", "through", ONE_OF("array", "large_array", "vector", "shuffle", "struct", "cast"), 18,
      NULL, opc_is_value, opc_keep_privately, 1},
-    {"code", "hoard", ONE_OF("256", "1024"), 50, is_in_largest_group, opc_is_shared_value,
+    {"code", "hoard", ONE_OF("256", "1024"), 30, is_in_largest_group, opc_is_shared_value,
      opc_hoard, 1},
     {"code", "spill", ONE_OF("24", "64"), 3, NULL, opc_is_value, opc_spill, 1},
     {"barriers", "across_barrier", WORD, 60, may_pause, LOWERED},

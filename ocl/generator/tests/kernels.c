@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "conformance/cases/generated.h"
+#include "ocl/generator/forms.h"
 #include "ocl/generator/generator.h"
 #include "ref/tests/support.h"
 
@@ -53,12 +54,9 @@ START_TEST(random_kernels_are_right_on_any_machine)
     survey s = {0};
     for (int i = 0; i < RANDOM_KERNELS; i++)
         ck_assert_ok(opc_random_kernel(7, i, 0, prove_on_some_machine, &s));
-    for (int op = 0; op < OPC_OPS; op++) {
-        opc_case c;
-        opc_test_case(&c, "%s", opc_ops[op]->example);
-        if (!s.ops[op] && opc_generated_variant.takes(&c))
-            ck_assert_ok(opc_random_kernel(7, 0, 1u << op, prove_on_some_machine, &s));
-    }
+    for (int op = 0; op < OPC_OPS; op++)
+        ck_assert_msg(s.ops[op] == !!opc_find_lowering(opc_ops[op]), "no kernel for %s",
+                      opc_ops[op]->name);
 }
 END_TEST
 
@@ -116,11 +114,10 @@ static opc_status prove_given(void *context, const opc_case *c, opc_sample sampl
     return OPC_OK;
 }
 
-START_TEST(kernels_are_right_for_the_cases_of_a_level)
+START_TEST(kernels_are_right_for_the_cases_of_a_soak)
 {
     int count = 0;
-    ck_assert_ok(opc_soak_cases(getenv("GEN_SEED") ? atoi(getenv("GEN_SEED")) : 5,
-                                getenv("GEN_SEED") ? 12000 : 1200, prove_given, &count));
+    ck_assert_ok(opc_soak_cases(5, 1200, prove_given, &count));
     ck_assert_int_gt(count, 300);
 }
 END_TEST
@@ -175,7 +172,7 @@ OPC_TESTS(kernels)
 {
     tcase_add_test(tests, random_kernels_are_right_on_any_machine);
     tcase_add_test(tests, every_value_of_every_choice_changes_a_kernel);
-    tcase_add_test(tests, kernels_are_right_for_the_cases_of_a_level);
+    tcase_add_test(tests, kernels_are_right_for_the_cases_of_a_soak);
     tcase_add_test(tests, a_line_keeps_what_suits_its_case_and_device);
     tcase_add_test(tests, a_malformed_line_is_named);
 }

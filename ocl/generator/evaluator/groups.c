@@ -1,5 +1,5 @@
 /* A work-item's place, and what the work-items of a group or sub-group do together. */
-#include "ocl/generator/machine.h"
+#include "ocl/generator/evaluator/machine.h"
 
 static opc_cell place_along(const opc_evaluator *e, opc_operation query, int item, int axis)
 {

@@ -1,7 +1,7 @@
 /* The evaluator's memory: bounds, alignment, types, unset bytes and races. */
 #include <stdlib.h>
 
-#include "ocl/generator/machine.h"
+#include "ocl/generator/evaluator/machine.h"
 
 /* Bytes that the host or a char has written may be read as anything. */
 #define ANY_TYPE OPC_C_UCHAR

@@ -1,5 +1,5 @@
 /* What a compiler would refuse. */
-#include "ocl/generator/machine.h"
+#include "ocl/generator/evaluator/machine.h"
 
 typedef struct enclosing {
     opc_ref node;

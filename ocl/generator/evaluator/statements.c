@@ -2,7 +2,7 @@
  * The evaluator's statements. A work-item that jumps is marked with where it is bound, and skips
  * all statements until the one that takes it in again.
  */
-#include "ocl/generator/machine.h"
+#include "ocl/generator/evaluator/machine.h"
 
 /* A label's number follows these. */
 enum { RUNNING, BREAKING, CONTINUING, RETURNING, TO_LABEL };

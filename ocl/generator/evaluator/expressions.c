@@ -1,5 +1,5 @@
 /* The evaluator's expressions. */
-#include "ocl/generator/machine.h"
+#include "ocl/generator/evaluator/machine.h"
 
 void opc_heed(opc_evaluator *e, const opc_node *n, opc_definedness outcome)
 {

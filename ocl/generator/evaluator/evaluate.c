@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "conformance/plan/guards.h"
-#include "ocl/generator/machine.h"
+#include "ocl/generator/evaluator/machine.h"
 
 #define STACK_CELLS 2048     /* for each work-item */
 #define BUFFER_ALIGNMENT 128 /* the least that OpenCL allows */
