@@ -8,9 +8,9 @@
 
 /* Element operations for each case: at first, and then for a fault that has not failed. */
 #define GLANCE_WORK 2e3
-#define SEARCH_WORK 1e6
+#define SEARCH_WORK 1e5
 /* Up to so many, the SIMD reference finds the largest output. Past them, a sample does. */
-#define WHOLE_WORK 2e8
+#define WHOLE_WORK 2e7
 
 /* The widest intervals that a full-profile device gets. */
 static const opc_model model = {.flushes = true};
@@ -87,6 +87,7 @@ static attempt simulate(device d, const probe *p, int64_t index)
     int64_t at[OPC_MAX_RANK] = {0};
     opc_coordinates(&p->s.c.dst.shape, index, at);
     device_start(&d, &p->s.c);
+    d.precise = true; /* so that nothing but the fault changes a sum */
     double value = simulated_kernels[p->s.c.op->index](&d, &p->s, at).value;
     return (attempt){value, d.trace};
 }
@@ -182,21 +183,27 @@ opc_status try_faulty_sums(const opc_case *c, opc_twin_mode mode, outcome outcom
     static opc_case twins[OPC_MAX_TWINS];
     int count = opc_twins_of(c, mode, twins);
     hunt h = {.pending = faults_to_try(c, outcomes)};
+    unsigned zero_terms = 0;
     for (int search = 0; search < 2; search++)
         for (int i = -1; i < count && h.pending; i++) {
             const opc_case *tried = i < 0 ? c : &twins[i];
             hunt before = h;
+            h.changed = h.moved = 0;
             OPC_TRY(try_samples(
                 tried, samples_within(c, search ? SEARCH_WORK : GLANCE_WORK, search ? 64 : 4), &h));
-            if (i < 0 && count)
-                h = (hunt){h.pending, before.changed, before.moved};
+            if (tried->fill == OPC_EXACT)
+                zero_terms = ~h.changed & (1u << LOST_LAST_TERM | 1u << LOST_MIDDLE_TERM);
+            h.changed = before.changed | (i < 0 && count ? 0 : h.changed);
+            h.moved = before.moved | (i < 0 && count ? 0 : h.moved);
             for (fault f = 0; f < LARGEST_OFF; f++)
                 if ((before.pending & ~h.pending) >> f & 1)
                     outcomes[f] = i < 0 ? FAILS_CASE : FAILS_TWIN;
         }
     for (fault f = 0; f < LARGEST_OFF; f++)
         if ((h.pending & h.changed) >> f & 1)
-            outcomes[f] = h.moved >> f & 1 ? ESCAPES : NO_EFFECT;
+            outcomes[f] = !(h.moved >> f & 1)   ? NO_EFFECT
+                          : zero_terms >> f & 1 ? ZERO_TERM
+                                                : ESCAPES;
     return OPC_OK;
 }
 
@@ -231,7 +238,7 @@ static opc_status try_largest(const opc_case *c, bool *fails, bool *changes)
         status = find_largest(&p, &largest);
     double value = opc_decode(OPC_F32, p.answer.expected);
     *fails = status == OPC_OK && !passes(&p, 1.001 * value) && !passes(&p, 0.999 * value);
-    *changes |= value != 0;
+    *changes |= value != 0 && isfinite(value);
     close_probe(&p);
     return status;
 }

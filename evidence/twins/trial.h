@@ -20,6 +20,7 @@ typedef enum {
     FAILS_TWIN,
     UNCHANGED, /* the fault leaves the twins' operands and sums as they were */
     NO_EFFECT, /* it changes those but no output, as in a softmax of one element */
+    ZERO_TERM, /* the term is 0 in each sum of fill=exact, and the other twins are too wide */
     ALLOWED,   /* by the case's `accumulate` or `precision` */
     ESCAPES,
     OUTCOMES

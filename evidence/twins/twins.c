@@ -107,8 +107,8 @@ static void print_counts(const survey *all)
     for (int op = 0; op < OPC_OPS; op++)
         if (all->sums[op])
             printf(" %s %lld", opc_ops[op]->name, (long long)all->sums[op]);
-    printf("\n%-24s %11s %11s %11s %11s %11s %11s\n", "Fault", "Fails case", "Fails twin",
-           "Unchanged", "No effect", "Allowed", "Escapes");
+    printf("\n%-24s %11s %11s %11s %11s %11s %11s %11s\n", "Fault", "Fails case", "Fails twin",
+           "Unchanged", "No effect", "Zero term", "Allowed", "Escapes");
     for (fault f = 0; f < FAULTS; f++) {
         printf("%-24s", fault_names[f]);
         for (outcome result = 0; result < OUTCOMES; result++)

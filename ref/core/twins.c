@@ -25,6 +25,14 @@ static void add(twin_list *list, opc_case keys, opc_fill_kind fill)
 /* Up to so many terms, one sum of same-signed values shows all that two other twins would. */
 #define SHORT_SUM 1024
 
+static bool is_short_and_plain(const opc_case *c)
+{
+    bool plain = !c->accumulate && !c->precision;
+    for (int i = 0; i < c->inputs; i++)
+        plain &= !c->input[i].format;
+    return plain && c->terms <= SHORT_SUM;
+}
+
 /* Whether a step or the conversion may go wrong only far from the values from -1 to 1. */
 static bool has_edges(const opc_case *c)
 {
@@ -45,8 +53,7 @@ static void add_sum_twins(twin_list *list, opc_twin_mode mode)
         bare.round = OPC_EVEN;
         bare.overflow = OPC_SATURATE;
     }
-    if (mode == OPC_FEWEST && !c->integer && c->terms <= SHORT_SUM && !c->accumulate &&
-        !c->precision) {
+    if (mode == OPC_FEWEST && !c->integer && is_short_and_plain(c)) {
         add(list, bare, OPC_SAME_SIGN);
         /* An op that normalises a row cancels the errors that all its values share. */
         if (c->op->scalar_row)
@@ -58,8 +65,8 @@ static void add_sum_twins(twin_list *list, opc_twin_mode mode)
     /* So few roundings that cut factors show. Integers have none to cut. */
     if (!c->integer)
         add(list, bare, OPC_SPARSE);
-    /* Kernels for f16 are tempted to sum in it, and overflow. Some sums cannot be made sparse. */
-    bool tempts = c->type == OPC_F16 && mode != OPC_FEWEST;
+    /* Kernels for short factors are tempted to sum in f16. Some sums cannot be made sparse. */
+    bool tempts = (c->type == OPC_F16 && mode != OPC_FEWEST) || c->precision;
     bool all_inf = c->op->sums_products && bare.dst_type == OPC_F16 && !bare.post.count;
     if (!c->accumulate && !c->integer && !all_inf &&
         (tempts || c->sparse.input < 0 || c->fill == OPC_SAME_SIGN))

@@ -15,11 +15,12 @@ typedef struct {
     bool fuses;      /* an addition takes the unrounded product before it */
     bool textbook;   /* activations use the textbook formula */
     bool skips_pads; /* padded taps are left out, and not multiplied by zero */
+    bool precise;    /* built-ins and division round correctly */
     bool tf32;       /* illegal: sources and weights keep 11 bits */
     double loses;    /* illegal unless 0: each sum drops the term at this share of its length */
     bool nan_wins;   /* in a minimum or maximum; device_run() sets it by the case */
-    bool halves; /* sum_of() rounds to f16; device_run() sets it by the case, or it is illegal */
-    dice luck;   /* whether to flush a subnormal, and which way a built-in errs */
+    bool halves;    /* sum_of() rounds to f16; device_run() sets it by the case, or it is illegal */
+    dice luck;      /* whether to flush a subnormal, and which way a built-in errs */
     uint64_t trace; /* a hash of every operand and every sum so far */
 } device;
 
@@ -66,7 +67,7 @@ extern const int builtin_count;
 number device_step(device *d, const opc_post *step, bool away, number x, number t);
 
 /* The longest sum. Arrays of this size must be static. */
-#define MAX_TERMS (1 << 20)
+#define MAX_TERMS (5 << 19)
 
 /* A term or partial sum as the device holds it: rounded to f16 if it sums in `halves`. */
 number accumulated(device *d, number x);

@@ -90,7 +90,7 @@ float furthest(long double exact, double ulps, int side)
 /* long double cannot tell a result from a hair beside it, so the error stays a hair short. */
 static number inexact(device *d, long double exact, double ulps, bool prescribed)
 {
-    int side = roll(&d->luck, -2, 2);
+    int side = d->precise ? 0 : roll(&d->luck, -2, 2);
     if (prescribed || !side || !(fabsl(exact) <= FLT_MAX))
         return plain(maybe_flushed(d, in_mode(d, exact)));
     return plain(maybe_flushed(d, furthest(exact, ulps - 0x1p-30, side > 0 ? 1 : -1)));
