@@ -24,15 +24,22 @@ NEEDS = (
     "librandom123-dev ocl-icd-opencl-dev"
 )
 # A checkout may have been built in place. The wheel is built in a copy without those products.
-PRODUCTS = shutil.ignore_patterns(
-    *".* build build-[!a]* autom4te.cache config.status config.h Makefile *.o *.lo *.la *.a".split()
-)
+PRODUCTS = shutil.ignore_patterns(".*", "*.a", "*.la", "*.lo", "*.o")
+
+
+def copy_sources(to: Path) -> None:
+    for verb, *names in map(str.split, (TOP / "MANIFEST.in").read_text().splitlines()):
+        for name in names:
+            if verb == "graft":
+                shutil.copytree(TOP / name, to / name, ignore=PRODUCTS)
+            elif verb == "include":
+                shutil.copy(TOP / name, to)
 
 
 def compile_into(native: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "opcert")
-        shutil.copytree(TOP, source, symlinks=True, ignore=PRODUCTS)
+        source = Path(folder)
+        copy_sources(source)
         jobs = os.environ.get("JOBS") or len(os.sched_getaffinity(0))
         flags = shlex.split(os.environ.get("CONFIGURE_FLAGS", ""))
         for command in (

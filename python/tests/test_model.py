@@ -8,7 +8,7 @@ import opcert
 import pytest
 from opcert import model
 
-onnx = pytest.importorskip("onnx")
+onnx = pytest.importorskip("onnx", "1.16")
 helper = onnx.helper
 
 

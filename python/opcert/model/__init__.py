@@ -43,7 +43,8 @@ def _read(path: str, dims: Mapping[str, int]) -> tuple[str, list[Step]]:
 
         return "nodes", list(onnx_graph.steps(path, dims))
     except ModuleNotFoundError as error:
-        raise Error(f"this needs the package {error.name}: pip install {kind}") from None
+        wanted = {"onnx": "onnx>=1.16", "gguf": "gguf>=0.16"}[kind]
+        raise Error(f"{error}; pip install '{wanted}' gives it") from None
 
 
 def _comment(text: str) -> str:
