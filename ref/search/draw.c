@@ -345,8 +345,10 @@ static void draw_case(drawing *d, int number)
         d->stretched = longest ? number - 2 : (int)draw(d, 0, groups - 1);
         int64_t length = longest ? LONGEST : draw(d, LONGEST / 2, LONGEST);
         length >>= longest ? 0 : draw(d, 0, 4);
+        /* A size that takes another along, as a square's side does, may cost no more than one. */
+        double work = fmax(2 * USUAL_WORK, LONGEST * opc_case_work(&d->c));
         if (longest)
-            set_limits(d, LONG_WORK, LONG_BYTES, 1);
+            set_limits(d, fmin(work, LONG_WORK), LONG_BYTES, 1);
         move_group(d, d->stretched, length);
         set_limits(d, USUAL_WORK, USUAL_BYTES, 1);
     }
