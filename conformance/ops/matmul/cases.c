@@ -26,6 +26,10 @@ static void finish(opc_draft *d)
     } else if (d->c.precision == OPC_PRECISION_Q8) {
         d->c.precision = OPC_PRECISION_FULL;
     }
+    /* A quantised source holds a 127, whose product with a code is too large for an exact f16 sum.
+     */
+    if (d->c.precision == OPC_PRECISION_Q8)
+        d->c.accumulate = OPC_ACCUMULATE_F32;
     set_matrix(&p->src, p->m, p->k, p->transpose & OPC_TRANSPOSE_SRC);
     set_matrix(&p->weights, p->k, p->n, p->transpose & OPC_TRANSPOSE_WEIGHTS);
 }
@@ -250,7 +254,7 @@ static bool has_large_tiles(const opc_case *c)
 static void list_large_tiles(opc_draft *d)
 {
     opc_emit(d, "src=129x3001 weights=3001x131 bias=1 fill=exact");
-    opc_emit(d, "src=1153x41 weights=1155x41 transpose=weights type=f16 dst_type=f32 fill=exact");
+    opc_emit(d, "src=1985x17 weights=1921x17 transpose=weights type=f16 dst_type=f32 fill=exact");
 }
 
 static bool has_many_blocks(const opc_case *c)

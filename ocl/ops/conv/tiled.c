@@ -5,8 +5,8 @@
 static opc_tiling choose_tiling(const opc_planner *planner)
 {
     static const opc_tiling small = {OPC_SMALL_TILING}, wide = {16, 256, 8, 4, 4, 1};
-    /* The fastest on an H100 over the layers of evidence/bench/ops/conv.txt. */
-    static const opc_tiling large = {64, 64, 16, 8, 4, 1};
+    /* The fastest on an H200 over the layers of evidence/bench/ops/conv.txt. */
+    static const opc_tiling large = {64, 64, 32, 8, 8, 2};
     const opc_contraction_shape *g = &opc_conv_of(planner->c)->geometry;
     if (planner->build == OPC_GENERIC && !planner->limits->gpu &&
         opc_case_work(planner->c) < OPC_LARGE_PRODUCT)

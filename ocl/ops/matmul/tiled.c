@@ -1,6 +1,13 @@
 #include "ocl/ops/conv/tiling.h"
 #include "ocl/ops/matmul/launch.h"
 
+#define COMPUTE_UNITS INT64_C(128) /* about what a large GPU has to fill */
+
+static int64_t count_tiles(opc_matmul_sizes s, int width)
+{
+    return s.matrices * opc_ceil_div(s.rows, 64) * opc_ceil_div(s.columns, width);
+}
+
 /* Small specialised cases take turns, so that the levels reach every tile on every device. */
 static int choose_tile(const opc_case *c, opc_build build)
 {
@@ -9,16 +16,16 @@ static int choose_tile(const opc_case *c, opc_build build)
         return build == OPC_GENERIC ? 32 : 32 << c->seed % 3;
     if (opc_min(s.rows, s.columns) <= 32)
         return 32;
-    /* A large GPU has about a hundred compute units to fill. */
-    int64_t tiles = s.matrices * opc_ceil_div(s.rows, 128) * opc_ceil_div(s.columns, 128);
-    return tiles >= 100 && opc_min(s.rows, s.columns) > 64 ? 128 : 64;
+    return count_tiles(s, 128) >= 4 * COMPUTE_UNITS ? 128 : 64;
 }
 
+/* `tile` is the tile's width. The larger two are the fastest on an H200. */
 static void plan_tiled(opc_planner *planner)
 {
-    static const opc_tiling tilings[] = {
-        {OPC_SMALL_TILING}, {64, 64, 16, 8, 8, 2}, {128, 128, 16, 8, 8, 1}};
     opc_matmul_sizes s = opc_matmul_sizes_of(planner->c);
+    int slices = count_tiles(s, 64) < 2 * COMPUTE_UNITS ? 2 : 1;
+    const opc_tiling tilings[] = {
+        {OPC_SMALL_TILING}, {64, 64, 16, 8, 8, slices}, {64, 128, 16, 8, 8, 1}};
     opc_plan_matmul_inputs(planner);
     opc_plan_matmul_vectors(planner);
     opc_plan_tiles(planner, "matmul_tiled", tilings[opc_plan_parameter(planner, "tile") / 64], 1,
