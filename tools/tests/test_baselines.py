@@ -231,9 +231,11 @@ class Rules(WithFolders):
 
     def test_a_rule_names_constructs_or_a_kernel_of_the_corpus(self):
         self.verdicts(
-            "rule kernel=early_exit kernel.loop=goto,do kernel.lanes>=8 status=fail\n"
+            "rule kernel=early_exit,view=local kernel.loop=goto,do kernel.lanes>=8 status=fail\n"
             "rule variant=corpus kernel=ragged_loop status=fail\n",
             (generated(1, "lanes=12 loop=do early_exit helper"), True),
+            (generated(1, "lanes=8 loop=do view=local"), True),
+            (generated(1, "lanes=8 loop=do view=bytes"), False),
             (generated(1, "lanes=4 loop=do early_exit"), False),
             (generated(1, "lanes=12 loop=doubling early_exit"), False),
             (generated(1, "lanes=12 loop=do early_exit_late"), False),
