@@ -92,6 +92,9 @@ void opc_plan_row_teams(opc_planner *planner, const opc_shape *extent, opc_row_t
     bool specialised = planner->build != OPC_GENERIC;
     row_counts counts = plan_rows(planner, extent, WIDTH);
     int group = usual_group(planner->limits);
+    /* A larger work-group keeps a longer row in its registers. */
+    if (specialised && how != OPC_SPLIT && planner->limits->gpu && counts.runs > group * MOST_KEPT)
+        group = opc_fit_group(planner->limits, 1024);
     int team = team_for(how == OPC_SPLIT ? counts.runs / 2 : counts.runs, group);
     if (how == OPC_SUB_GROUPS)
         team = group = specialised ? (int)opc_min(opc_max(team, 32), group) : group;

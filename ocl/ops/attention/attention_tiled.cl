@@ -17,8 +17,11 @@
 #define STAGED_PITCH (STEP_RUNS + 1)
 #define WEIGHT_PITCH (LANES + 1)
 
-#define LANE ((int)get_local_id(0) % LANES)
-#define ITEM_ROW(i) ((int)get_local_id(0) / LANES + BANDS * (i))
+/* Neighbours share their keys, and next neighbours their queries: a GPU reads such pairs as one. */
+#define PAIR (BANDS > 1 ? 2 : 1)
+#define LANE ((int)get_local_id(0) / PAIR % LANES)
+#define BAND ((int)get_local_id(0) % PAIR + (int)get_local_id(0) / (PAIR * LANES) * PAIR)
+#define ITEM_ROW(i) (BAND + BANDS * (i))
 
 /* A hidden key's score is so far below any running maximum that its weight is 0. */
 #define HIDDEN (-FLT_MAX)

@@ -55,7 +55,7 @@ static int choose_lanes(const opc_case *c, opc_build build)
 static int choose_rows(const opc_case *c, opc_build build)
 {
     int64_t rows = head_rows(opc_attention_of(c));
-    return build == OPC_GENERIC ? 2 : rows >= 48 ? 8 : rows >= 24 ? 4 : rows >= 12 ? 2 : 1;
+    return build == OPC_GENERIC ? 2 : rows >= 24 ? 4 : rows >= 12 ? 2 : 1;
 }
 
 static int choose_step(const opc_case *c, opc_build build)

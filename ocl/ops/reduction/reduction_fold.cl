@@ -53,7 +53,7 @@ STATIC int fold_share(ARGS, global const uchar *src, const share *mine, int *ind
         for (int lane = 0; lane < WIDTH; lane++) {
             int term = lane < count ? term_of(args, lanes[lane]) : neutral(args);
             if (MODE >= MODE_ARGMIN && (term > value || *index == INT_MAX))
-                *index = (int)at[RUN_AXIS] + lane;
+                *index = (int)(at[RUN_AXIS] - mine->first[RUN_AXIS]) + lane;
             value = combine(HOW, IN_INTEGERS, value, term);
         }
     }
