@@ -7,7 +7,7 @@ import unittest
 
 from harness import OPCERT, SRCDIR, ProgramTest
 
-SELECTION = ["--level", "smoke", "--filter", "seed=[0-9]*[05]$", "--device", "cpu"]
+SELECTION = ["--op", "convert", "--filter", "seed=[0-9]*[05]$", "--device", "cpu"]
 
 
 class Farm(ProgramTest):
