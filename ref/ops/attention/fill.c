@@ -47,8 +47,9 @@ static double key_element(const opc_case *c, int64_t row, int64_t d, double x)
 static double value_element(const opc_case *c, int64_t row, int64_t e, double x)
 {
     (void)row;
-    /* Whole numbers of both signs leave room for a kernel that divides before a very long sum. */
-    return e % 4 == 0 && (c->fill != OPC_EXACT || c->terms <= 8192) ? fabs(x) : x;
+    /* Equal weights times values of one sign round one way, in a kernel that divides first. */
+    return e % 4 == 0 && (c->fill != OPC_EXACT || c->terms <= (c->accumulate ? 16 : 1024)) ? fabs(x)
+                                                                                           : x;
 }
 
 void opc_attention_shape_values(const opc_case *c, int input, void *dense)

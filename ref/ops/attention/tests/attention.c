@@ -79,6 +79,21 @@ START_TEST(cut_queries_and_keys_pass_only_with_their_key)
 }
 END_TEST
 
+START_TEST(dividing_first_passes_long_exact_rows)
+{
+    int keys = 1000 + 1692 * _i;
+    solved s;
+    solve(&s, NULL, "attention query=1x1x1x1 key=1x1x%dx1 value=1x1x%dx4 fill=exact", keys, keys);
+    for (int e = 0; e < 4; e++) {
+        float sum = 0;
+        for (int i = 0; i < keys; i++)
+            sum += 1.0f / (float)keys * (float)input_at(&s, OPC_ATTENTION_VALUE, 4 * i + e);
+        ck_assert(opc_accepts(s.result, e, opc_encode(OPC_F32, sum)));
+    }
+    solved_release(&s);
+}
+END_TEST
+
 START_TEST(many_bundles_agree_on_every_tier)
 {
     opc_case c;
@@ -117,6 +132,7 @@ OPC_TESTS(attention)
     tcase_add_test(tests, the_mask_is_added_after_the_scale);
     tcase_add_loop_test(tests, a_causal_mask_leaves_every_query_a_key, 0, 4);
     tcase_add_loop_test(tests, cut_queries_and_keys_pass_only_with_their_key, 0, 2);
+    tcase_add_loop_test(tests, dividing_first_passes_long_exact_rows, 0, 10);
     tcase_add_test(tests, many_bundles_agree_on_every_tier);
     tcase_add_loop_test(tests, bad_shapes_are_refused, 0, OPC_COUNT(refused));
 }
