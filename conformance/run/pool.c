@@ -62,8 +62,22 @@ static void find_stretch(schedule *s, stretch *mine)
     *mine = taken;
 }
 
+/* Whether this check's generated kernel has hung on its device. `now` records that it has. */
+static bool has_hung(opc_pool *pool, const opc_check *check, bool now)
+{
+    if (!check->kernel || strcmp(check->variant, opc_generated_variant.name) != 0)
+        return false;
+    char key[1024 + OPC_MAX_KERNEL_LINE];
+    snprintf(key, sizeof key, "%s\n%s %s", check->device, check->build, check->kernel);
+    if (now)
+        json_object_set_new(pool->programs, key, json_true());
+    return json_object_get(pool->programs, key);
+}
+
 static opc_status record(schedule *s, const opc_case *c, const opc_check *check)
 {
+    if (check->status == OPC_TIMEOUT)
+        has_hung(s->pool, check, true);
     OPC_TRY(opc_recorder_add(s->pool->recorder, c, check));
     s->pool->cut_short |= s->pool->fail_fast && opc_recorder_failing(s->pool->recorder);
     return OPC_OK;
@@ -85,7 +99,10 @@ static opc_status sift_targets(schedule *s, job *j)
                           .reason = "the case needs more memory than --max-memory allows"};
         if (opc_recorder_has(s->pool->recorder, &skip))
             continue;
-        if (opc_case_memory(&j->c) > s->pool->max_memory)
+        bool hung = has_hung(s->pool, &skip, false);
+        if (hung)
+            skip.reason = "this kernel has already timed out on another case";
+        if (hung || opc_case_memory(&j->c) > s->pool->max_memory)
             OPC_TRY(record(s, &j->c, &skip));
         else
             j->targets.item[kept++] = *target;
