@@ -110,7 +110,8 @@ INLINE double between(uint64_t *random, int64_t range)
 
 INLINE double take_centred(uint64_t *random, opc_divisor values)
 {
-    return (double)(opc_take_by(random, values) - (int64_t)values.count / 2);
+    int64_t centred = opc_take_by(random, values) - (int64_t)values.count / 2;
+    return (double)centred;
 }
 
 /* The tie halfway from the whole number at or below y to the next. */

@@ -239,7 +239,7 @@ START_TEST(no_step_leaves_many_inputs_open)
 }
 END_TEST
 
-static const struct {
+static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in reading order */
     const char *line;
     uint32_t input;
     opc_model model;
