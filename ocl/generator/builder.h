@@ -57,7 +57,7 @@ int opc_pick(opc_builder *b, int count);
 
 #define OP(name, ...) opc_operate(b, OPC_FN_##name, (opc_ref[3]){__VA_ARGS__})
 #define OP_TO(type, name, ...) opc_operate_to(b, type, OPC_FN_##name, (opc_ref[3]){__VA_ARGS__})
-#define INT(value) opc_tree_literal(b->tree, TYPE(INT), (double)(value))
+#define INT(value) opc_int_literal(b, value)
 #define LIKE(other, value) opc_tree_literal(b->tree, NODE(other)->type, (double)(value))
 #define CAST(name, x) OP_TO(TYPE(name), CAST, x)
 #define AS(name, x) OP_TO(TYPE(name), AS, x)
@@ -85,6 +85,11 @@ opc_ref opc_slope(opc_builder *b, opc_ref expression, int variable);
 static inline opc_ctype opc_vector_type(opc_scalar scalar, int width)
 {
     return (opc_ctype){scalar, (uint8_t)width, OPC_NO_SPACE};
+}
+
+static inline opc_ref opc_int_literal(const opc_builder *b, int64_t value)
+{
+    return opc_tree_literal(b->tree, TYPE(INT), (double)value);
 }
 
 static inline bool opc_is_literal(const opc_builder *b, opc_ref ref, int64_t value)

@@ -23,15 +23,12 @@ typedef struct {
     const char *family, *name;
     const char *const *values; /* ended by NULL; or NULL, for a choice that is a word */
     int percent;               /* of random kernels, among those that meet its precondition */
+    int most;                  /* of the sites that its rewrite changes; 0 for all */
     /* Optional. It sees its own choice and those above it in the table. */
     bool (*precondition)(const opc_choices *choices, const opc_case *c);
-    /*
-     * A rewrite changes some of the nodes that `is_site` accepts: at most `most`, or all if that is
-     * 0. A choice without one is heeded while the op is lowered.
-     */
+    /* A choice without these two is heeded while the op is lowered. */
     bool (*is_site)(const opc_builder *b, opc_ref node);
     void (*rewrite)(opc_builder *b, opc_ref site);
-    int most;
 } opc_choice_row;
 
 /* Ended by a row of zeros. Rewrites are applied in this order. */

@@ -21,8 +21,8 @@ typedef enum { OPC_CONTRACTION, OPC_ROW_REDUCTION, OPC_MAP } opc_form;
 typedef struct {
     const opc_op *op;
     opc_form form;
-    void (*lower)(opc_builder *b);
     int weight; /* its share of random kernels */
+    void (*lower)(opc_builder *b);
     /*
      * The keys of its random cases. {a|b} is one of these, the same in all cases of a kernel. A
      * capital letter is a size from 2 up that differs between them: see random.c.

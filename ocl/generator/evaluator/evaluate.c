@@ -112,7 +112,7 @@ static void pass_argument(opc_evaluator *e, int variable, opc_items items)
     const opc_variable *v = &e->tree->variable[variable];
     const opc_argument *a = &e->tree->argument[v->argument];
     int cells = opc_cells_of(e->tree, v->type), start = 4608 * (1 + a->buffer);
-    opc_cell *value = opc_push(e, (size_t)(cells * items.count));
+    opc_cell *value = opc_push(e, (size_t)cells * (size_t)items.count);
     opc_object *object = opc_variable_object(e, variable);
     switch (a->kind) {
     case OPC_ARG_MEMORY: *value = opc_pointer(a->buffer, -start); break;

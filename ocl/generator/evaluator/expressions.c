@@ -1,4 +1,6 @@
 /* The evaluator's expressions. */
+#include <assert.h>
+
 #include "ocl/generator/evaluator/machine.h"
 
 void opc_heed(opc_evaluator *e, const opc_node *n, opc_definedness outcome)
@@ -188,6 +190,7 @@ static void calculate(opc_evaluator *e, const opc_node *n, opc_items items, opc_
 {
     opc_ctype from = e->tree->node[n->child].type;
     int width = n->type.width, cells = items.count * width;
+    assert(x[0]);
     if (n->type.pointer) {
         size_t size = element_size(e, n->type);
         OPC_EACH_ITEM (items, i)

@@ -49,7 +49,7 @@ void opc_ask_place(opc_evaluator *e, const opc_node *n, opc_items items, opc_cel
 
 static void require_alike(opc_evaluator *e, const opc_node *n, const opc_cell *x, int count)
 {
-    for (int i = 1; i < count; i++)
+    for (int i = 1; x && i < count; i++)
         if (x[i] != x[0])
             opc_refuse_kernel(e, OPC_DIVERGENT, "work-items give %s different operands",
                               opc_operations[n->operation].spelling);

@@ -17,7 +17,7 @@ typedef struct {
     uint16_t *item;
 } opc_items;
 
-#define OPC_EACH_ITEM(items, i) for (int i = 0; (i) < (items).count; (i)++)
+#define OPC_EACH_ITEM(items, i) for (int32_t i = 0; (i) < (items).count; (i)++)
 
 typedef enum { OPC_READING, OPC_WRITING, OPC_ATOMICALLY, OPC_TOUCHES } opc_touch;
 

@@ -191,21 +191,21 @@ static void lower_deconv(opc_builder *b)
 }
 
 const opc_lowering opc_contraction_lowerings[] = {
-    {&opc_matmul_op, OPC_CONTRACTION, lower_matmul, 10,
+    {&opc_matmul_op, OPC_CONTRACTION, 10, lower_matmul,
      "{src=AxK weights=KxB|src=AxK weights=BxK transpose=weights|src=1xK weights=BxK "
      "transpose=weights|"
      "src=1xK weights=KxB|src=KxA weights=KxB transpose=src|src=2xAxK weights=KxB|"
      "src=1x64 weights=Bx64 transpose=weights weights_type={q4_0|q8_0}} {|||bias=1} "
      "{|||||src_zero=3}",
      takes_matmul},
-    {&opc_conv_op, OPC_CONTRACTION, lower_conv, 3,
+    {&opc_conv_op, OPC_CONTRACTION, 3, lower_conv,
      "{src=1xAxW weights=BxAx3|src=1xAxW weights=2xAx3 pad=1|src=1x2xAxB weights=2x2x3x3 pad=1|"
      "src=1xKxA weights=BxKx1|src=1x4xW weights=4x1x3 groups=4} {|||stride=2} {|||bias=1} "
      "{|||||src_zero=3}",
      NULL},
-    {&opc_binary_conv_op, OPC_CONTRACTION, lower_conv, 1,
+    {&opc_binary_conv_op, OPC_CONTRACTION, 1, lower_conv,
      "{src=1xKxA weights=BxKx1|src=1xAxW weights=2xAx3 pad=1 pad_value={-1|0|1}}", NULL},
-    {&opc_deconv_op, OPC_CONTRACTION, lower_deconv, 1,
+    {&opc_deconv_op, OPC_CONTRACTION, 1, lower_deconv,
      "src=1xAxB weights=Ax2x3 {|stride=2} {|pad=1} {||bias=1}", NULL},
     {0},
 };

@@ -222,18 +222,18 @@ static void lower_norm(opc_builder *b)
 }
 
 const opc_lowering opc_row_lowerings[] = {
-    {&opc_reduction_op, OPC_ROW_REDUCTION, lower_reduction, 12,
+    {&opc_reduction_op, OPC_ROW_REDUCTION, 12, lower_reduction,
      "{src=AxK axes=1|src=AxK axes=1|src=WxK axes=1|src=KxW axes=0|src=K axes=0|src=AxBxW "
      "axes=0,2} "
      "mode={sum|sum|sum|sum|sum|max|min|mean|prod|argmax|argmin}",
      NULL},
-    {&opc_softmax_op, OPC_ROW_REDUCTION, lower_softmax, 2,
+    {&opc_softmax_op, OPC_ROW_REDUCTION, 2, lower_softmax,
      "{src=AxK|src=AxK mask=K|src=KxA axis=0} {||scale=0.125} {|||log=1}", NULL},
-    {&opc_norm_op, OPC_ROW_REDUCTION, lower_norm, 2,
+    {&opc_norm_op, OPC_ROW_REDUCTION, 2, lower_norm,
      "{src=AxK mode=layer|src=AxK mode=rms|src=Ax4xW mode=group groups=2} "
      "{||affine=scale|affine=both}",
      NULL},
-    {&opc_pool_op, OPC_ROW_REDUCTION, lower_pool, 2,
+    {&opc_pool_op, OPC_ROW_REDUCTION, 2, lower_pool,
      "{src=1xAxW kernel=3|src=1x1xW kernel=4 stride=2|src=1x1xAxW kernel=3 pad=1|src=1xAxK "
      "kernel=K} mode={max|mean}",
      NULL},
