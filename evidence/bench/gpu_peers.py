@@ -72,8 +72,9 @@ def compare(torch: Any, command: Sequence[str], table: Path) -> None:
             to_torch.append(ratio)
         else:
             ratio = t["gbps"] / t["copy_gbps"]
+        verdict = "missed" if ratio < float(target) else ""
         print(
-            f"{ratio:6.2f} {peer:6}{float(target):6.2f} {'missed' if ratio < float(target) else '':7}"
+            f"{ratio:6.2f} {peer:6}{float(target):6.2f} {verdict:7}"
             f"{t['gflops'] / 1e3:8.1f}{t['gbps']:7.0f} {t['variant']:14}{case}",
             flush=True,
         )

@@ -74,11 +74,11 @@ static int mxfp4_code(const uint8_t *block, int i)
 }
 
 const opc_block_format opc_block_formats[OPC_BLOCK_FORMATS] = {
-    {OPC_Q4_0, "q4_0", 32, 18, 32, 8, 15, leading_half, q4_0_code},
-    {OPC_Q8_0, "q8_0", 32, 34, 32, 0, 128, leading_half, q8_0_code},
-    {OPC_Q4_K, "q4_k", 256, 144, 32, 0, 15, q4_k_scales, q4_k_code},
-    {OPC_Q6_K, "q6_k", 256, 210, 16, 32, 63, q6_k_scales, q6_k_code},
-    {OPC_MXFP4, "mxfp4", 32, 17, 32, 0, 12, mxfp4_scales, mxfp4_code},
+    {"q4_0", OPC_Q4_0, 32, 18, 32, 8, 15, leading_half, q4_0_code},
+    {"q8_0", OPC_Q8_0, 32, 34, 32, 0, 128, leading_half, q8_0_code},
+    {"q4_k", OPC_Q4_K, 256, 144, 32, 0, 15, q4_k_scales, q4_k_code},
+    {"q6_k", OPC_Q6_K, 256, 210, 16, 32, 63, q6_k_scales, q6_k_code},
+    {"mxfp4", OPC_MXFP4, 32, 17, 32, 0, 12, mxfp4_scales, mxfp4_code},
 };
 
 opc_block_weight opc_block_weight_at(const opc_block_format *format, const uint8_t *blocks,

@@ -29,8 +29,8 @@ typedef struct {
 } opc_block_scales;
 
 struct opc_block_format {
-    opc_block_kind kind;
     const char *name;
+    opc_block_kind kind;
     int values, bytes, group; /* of a block; and the values of a group */
     int zero, largest_code;   /* the largest in magnitude */
     /* Both are for value number i of the block. */
