@@ -8,3 +8,4 @@ libsuite_a_SOURCES += \
 
 include ocl/corpus/Makefile.am
 include ocl/reducer/Makefile.am
+include evidence/hunt/Makefile.am

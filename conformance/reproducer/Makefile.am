@@ -6,5 +6,5 @@ libsuite_a_SOURCES += \
 EMBEDDED_FILES += conformance/reproducer/cvise.sh.in conformance/reproducer/repro.c.in
 
 if HAVE_OPENCL
-PROGRAM_TESTS += tools/tests/reproducers.py
+PROGRAM_TESTS += tools/tests/corpus.py tools/tests/reproducers.py
 endif

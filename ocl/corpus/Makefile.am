@@ -1,13 +1,18 @@
 libsuite_a_SOURCES += conformance/plan/standalone_corpus.c
 EMBEDDED_FILES += \
+	ocl/corpus/atomic_loop_of_one_item.cl \
 	ocl/corpus/block_read4.cl \
 	ocl/corpus/bytes_of_struct.cl \
 	ocl/corpus/dead_barrier_in_loop.cl \
+	ocl/corpus/early_return_and_dead_barrier.cl \
+	ocl/corpus/group_sum_after_dead_barrier.cl \
 	ocl/corpus/half_round_trip.cl \
 	ocl/corpus/image_border_alpha.cl \
 	ocl/corpus/image_in_helper.cl \
+	ocl/corpus/load_kept_across_barrier.cl \
 	ocl/corpus/local_in_helper.cl \
 	ocl/corpus/long_loop.cl \
+	ocl/corpus/loops_of_one_item.cl \
 	ocl/corpus/mad_sat_long.cl \
 	ocl/corpus/mad_sat_negative_int.cl \
 	ocl/corpus/mad_sat_negative_long.cl \
@@ -18,6 +23,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/nested_do_unroll.cl \
 	ocl/corpus/one_sub_group_reduces.cl \
 	ocl/corpus/padded_struct_argument.cl \
+	ocl/corpus/partial_sub_group_count.cl \
 	ocl/corpus/product_of_constants.cl \
 	ocl/corpus/read_image_in_c_1_2.cl \
 	ocl/corpus/saturated_nan.cl \
@@ -31,6 +37,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/sub_group_size_of_one.cl \
 	ocl/corpus/tanh_of_infinity.cl \
 	ocl/corpus/unaligned_vstore_half8.cl \
+	ocl/corpus/unequal_loop_before_barrier.cl \
 	ocl/corpus/vector_sin_beside_large.cl \
 	ocl/corpus/vload4_ints.cl \
 	ocl/corpus/zeroed_struct.cl

@@ -75,7 +75,7 @@ bool opc_drop_qualifier(opc_tree *t, const opc_spot *s, int which)
 {
     (void)which;
     opc_node *n = &t->node[s->node];
-    if (n->kind == OPC_NODE_FOR && n->value) {
+    if ((n->kind == OPC_NODE_FOR || n->kind == OPC_NODE_DO) && n->value) {
         n->value = 0;
         return true;
     }

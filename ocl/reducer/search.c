@@ -235,7 +235,7 @@ static opc_status count_inputs(opc_workbench *bench, const opc_plan *plan, bool 
 static opc_status take_first(search *s, const opc_plan *whole)
 {
     enum { DROPS_ROUNDING = 1, OWN_INPUTS = 2, INEXACT = 4 };
-    char *last = NULL;
+    char last[17] = "", hash[17];
     for (int form = 0; form <= INEXACT - s->bench.what->needs_answer; form++) {
         OPC_TRY(count_inputs(&s->bench, whole, form < OWN_INPUTS));
         copy_tree(s->edited, s->best);
@@ -243,16 +243,15 @@ static opc_status take_first(search *s, const opc_plan *whole)
             opc_drop_rounding(s->edited);
         s->bench.must_be_exact = form != INEXACT;
         opc_candidate candidate = opc_candidate_of(&s->bench, s->edited, INT64_MAX);
-        if (!candidate.text || (last && !strcmp(last, candidate.text))) {
-            free(candidate.text);
+        if (!candidate.text)
             continue;
-        }
-        free(last);
-        last = strdup(candidate.text);
-        if (is_taken(s, s->edited, candidate))
+        opc_sha256_hex(candidate.text, strlen(candidate.text), hash, sizeof hash - 1);
+        if (!strcmp(last, hash))
+            free(candidate.text);
+        else if (is_taken(s, s->edited, candidate))
             break;
+        memcpy(last, hash, sizeof last);
     }
-    free(last);
     return s->size || s->gave_up
                ? OPC_OK
                : opc_fail("no form of it with an exact answer fails the same way");

@@ -26,7 +26,7 @@ static const struct {
      {"barrier(", "do {"},
      12},
     {"conv src=1x2x7 weights=2x2x3 fill=exact",
-     "generated product=fma lanes=3 sizes=struct chain=after offsets=ulong index=long seed=5",
+     "generated product=fma lanes=3 sizes=struct chain=before offsets=ulong index=long seed=5",
      {"fma(", "dst"},
      5},
     {"convert src=9 post=narrow,scale:3 dst_type=f16",

@@ -1,0 +1,1 @@
+EXTRA_DIST += evidence/hunt/hunt.py
