@@ -200,11 +200,10 @@ opc_status opc_gtest_run(opc_gtest *gtest, opc_pool *pool, const opc_selection *
     opc_selection cases = {0};
     opc_status status = OPC_OK;
     gtest->running = true;
-    for (const opc_op *op = NULL;
-         gtest->finished < gtest->count && status == OPC_OK && !pool->cut_short;) {
-        if (op != gtest->test[gtest->finished].op) {
+    for (int i = 0; i < gtest->count && status == OPC_OK && !pool->cut_short; i++) {
+        if (i == 0 || gtest->test[i].op->index != gtest->test[i - 1].op->index) {
             opc_selection_release(&cases);
-            status = opc_select_op(selection, op = gtest->test[gtest->finished].op, &cases);
+            status = opc_select_op(selection, gtest->test[i].op, &cases);
         }
         if (status == OPC_OK)
             status = run_test(gtest, pool, &cases);
