@@ -1,8 +1,9 @@
 """Says which planted faults of the ops below would pass the criterion of ggml's test-backend-ops.
 
-That criterion is a limit on the normalised mean squared error, for uniform inputs. It gets all the
-shapes, types and layouts of `standard` here, which are more than ggml's own tests have, and any
-stray write counts as caught. So the number that it lets through is a lower bound.
+That criterion is a limit on the normalised mean squared error of one op, for uniform inputs. Here
+it gets all the shapes, types and layouts of `standard`, without post-ops. They are more than ggml's
+own tests have, and any stray write counts as caught, so the number that it lets through is a lower
+bound.
 """
 
 from __future__ import annotations

@@ -82,6 +82,10 @@ static opc_status try_case(void *context, const opc_case *c, opc_sample sample)
     opc_text text = opc_text_over(line, sizeof line);
     opc_case uniform = *c;
     uniform.fill = OPC_UNIFORM;
+    /* ggml tests an op alone. A comparison or a rounding after it would magnify small errors. */
+    uniform.post.count = 0;
+    if (opc_is_integer(c->dst_type))
+        uniform.dst_type = !c->integer ? OPC_F32 : c->copies ? c->type : OPC_S32;
     opc_text_add_case(&text, &uniform);
     OPC_TRY(opc_case_read(line, &s->faulty.c));
     if (!s->variant->takes(&s->faulty.c))
