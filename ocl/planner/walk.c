@@ -31,12 +31,22 @@ static bool is_for_speed(const opc_case *c, opc_build build)
     return build != OPC_GENERIC && opc_elements(&c->dst.shape) >= LARGE;
 }
 
+/* Where a copy's rows are ragged, a vector is single accesses, so neighbours reach far apart. */
+static int fastest_width(const opc_case *c)
+{
+    int width = 16 / (int)opc_max(opc_types[c->type].size, opc_types[c->dst_type].size);
+    const opc_shape *src = &c->input[0].shape, *dst = &c->dst.shape;
+    int64_t row = dst->dim[dst->rank - 1];
+    bool ragged = row % width && row != src->dim[src->rank - 1] && c->dst_layout == OPC_PLAIN;
+    return c->copies && ragged ? width / 2 : width;
+}
+
 /* Each width of a generic program costs a build, so only the identity op's have several. */
 static int choose_width(const opc_case *c, opc_build build)
 {
     static const int widths[] = {4, 8, 16, 2, 3};
     if (is_for_speed(c, build))
-        return 16 / (int)opc_max(opc_types[c->type].size, opc_types[c->dst_type].size);
+        return fastest_width(c);
     if (build == OPC_GENERIC && (!c->op->is_identity || opc_chain_is_transcendental(&c->post)))
         return 4;
     return widths[c->seed % OPC_COUNT(widths)];
