@@ -65,6 +65,8 @@ opc_vectors opc_plan_vectors(opc_planner *planner)
     opc_vectors v = {opc_plan_parameter(planner, "width"), opc_plan_parameter(planner, "repeat")};
     opc_plan_define(planner, "WIDTH", v.width);
     opc_plan_define(planner, "REPEAT", v.repeat);
+    if (is_for_speed(planner->c, planner->build))
+        opc_plan_define(planner, "HALF_BITS", 1);
     return v;
 }
 

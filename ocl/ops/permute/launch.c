@@ -80,6 +80,7 @@ static void plan_tiled(opc_planner *planner)
     opc_plan_input(planner, 0);
     opc_plan_define(planner, "WIDTH", WIDTH);
     opc_plan_define(planner, "TILE", tile);
+    opc_plan_define(planner, "HALF_BITS", large);
     opc_plan_define(planner, "GROUP_SIZE", group);
     /* A :full operand is dense, so its rows may start elsewhere than dst's. */
     opc_plan_define(planner, "ALIGNED",
