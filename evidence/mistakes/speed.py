@@ -3,9 +3,9 @@
 Usage: speed.py OPCERT PROGRAM
 """
 
+import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -36,8 +36,10 @@ def served() -> int:
 
 
 def measure(name: str, run: Callable[[], int]) -> None:
-    start = time.monotonic()
-    print(f"{name}: {run() / (time.monotonic() - start):,.0f} cases a second")
+    before = os.times()
+    cases, after = run(), os.times()
+    busy, elapsed = sum(after[:4]) - sum(before[:4]), after.elapsed - before.elapsed
+    print(f"{name}: {cases / busy:,.0f} a processor second, {cases / elapsed:,.0f} by the clock")
 
 
 measure("check, a list", lambda: checked(LINES))
