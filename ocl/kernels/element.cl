@@ -9,6 +9,10 @@
 #ifndef ALIGNED /* every whole run of WIDTH neighbours starts at a multiple of WIDTH */
 #define ALIGNED 0
 #endif
+#ifndef HALF_BITS /* aligned halves move as ushorts, since NVIDIA splits vloada_half into scalars \
+                   */
+#define HALF_BITS 0
+#endif
 #ifndef NATIVE_HALF
 #define NATIVE_HALF 0
 #endif
@@ -108,7 +112,12 @@ STATIC floatv load_halves(global const uchar *p, index_t at)
     if (keeps_halves(x))
         return x;
 #endif
+#if HALF_BITS && ALIGNED
+    V(ushort) bits = READ(ushort, p, at);
+    return VLOAD_HALF(0, (const half *)&bits);
+#else
     return VLOAD_HALF(0, (global const half *)p + at);
+#endif
 }
 
 STATIC void store_halves(global uchar *p, index_t at, floatv x)
@@ -119,7 +128,13 @@ STATIC void store_halves(global uchar *p, index_t at, floatv x)
         return;
     }
 #endif
+#if HALF_BITS && ALIGNED
+    V(ushort) bits;
+    VSTORE_HALF(x, 0, (half *)&bits);
+    WRITE(ushort, bits, p, at);
+#else
     VSTORE_HALF(x, 0, (global half *)p + at);
+#endif
 }
 #endif
 
