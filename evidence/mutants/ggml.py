@@ -1,9 +1,8 @@
 """Says which planted faults of the ops below would pass the criterion of ggml's test-backend-ops.
 
 That criterion is a limit on the normalised mean squared error of one op, for uniform inputs. Here
-it gets all the shapes, types and layouts of `standard`, without post-ops. They are more than ggml's
-own tests have, and any stray write counts as caught, so the number that it lets through is a lower
-bound.
+it gets the shapes, types and layouts of `standard`, and any stray write counts as caught. Post-ops
+and cases of more than 3e7 products are left out, so a fault that needs them is reported as unseen.
 """
 
 from __future__ import annotations
