@@ -26,12 +26,16 @@ class SmallGpus(ProgramTest):
 
     def test_a_specialised_kernel_fits_four_constant_arguments(self):
         case = "eltwise src=2x3,2x3,1x3,3 post=add:channel,relu"
-        self.assert_all_pass(self.run_on("constants=4", case, "--build", "specialised", "--variant", "direct"))
+        self.assert_all_pass(
+            self.run_on("constants=4", case, "--build", "specialised", "--variant", "direct")
+        )
 
     def test_workers_share_the_devices_memory(self):
         cases = [f"convert src=1000000 seed={seed}" for seed in range(12)]
         self.assert_all_pass(self.run_on("memory=1e7", *cases, "--variant", "direct", "--jobs", 3))
-        large = self.run_on("memory=1e7", "convert src=2000000", cases[0], "--variant", "direct", "--jobs", 1)[0]
+        large = self.run_on(
+            "memory=1e7", "convert src=2000000", cases[0], "--variant", "direct", "--jobs", 1
+        )[0]
         self.assertIn("the device has 10000000", large["reason"])
 
     def test_a_long_launch_goes_in_pieces_unless_it_is_forced(self):
@@ -44,7 +48,13 @@ class SmallGpus(ProgramTest):
             self.run_on("", *args, 1e-9, status=1, **second_is_lost)
 
     def test_a_loop_too_long_for_the_watchdog_is_a_skip_that_can_be_forced(self):
-        args = ["conv src=1x200000x1 weights=1x200000x1", CONV, "--variant", "direct", "--launch-seconds"]
+        args = [
+            "conv src=1x200000x1 weights=1x200000x1",
+            CONV,
+            "--variant",
+            "direct",
+            "--launch-seconds",
+        ]
         skipped = [r for r in self.run_on("watchdog=100", *args, 1e-6) if r["status"] != "pass"]
         self.assertEqual([r["status"] for r in skipped], ["skip"])
         self.assertIn("--launch-seconds 0 forces it", skipped[0]["reason"])
@@ -52,7 +62,9 @@ class SmallGpus(ProgramTest):
 
     def test_a_device_may_flush_subnormals(self):
         case = "convert src=4096 post=scale:0.5 dst_type=f16 fill=special"
-        self.assert_all_pass(self.run_on("flush", case, "eltwise src=999,999 fill=special", "--variant", "direct"))
+        self.assert_all_pass(
+            self.run_on("flush", case, "eltwise src=999,999 fill=special", "--variant", "direct")
+        )
 
     def test_a_device_without_a_compiler_is_not_tested(self):
         self.assertIn("has no compiler", self.run_on("no_compiler", CONV, status=77).stderr)

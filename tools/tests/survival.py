@@ -141,7 +141,9 @@ class Survival(ProgramTest):
         self.assertNotIn("\x1b", done.stderr)
 
     def test_closed_descriptors_put_no_text_into_the_results(self):
-        subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", OPCERT, *RUN], cwd=self.dir, check=True)
+        subprocess.run(
+            ["sh", "-c", '"$@" <&- >&- 2>&-', "sh", OPCERT, *RUN], cwd=self.dir, check=True
+        )
         self.assertEqual([r["status"] for r in self.results("out")], ["pass"] * 8)
 
     def disturb(self, disturbance, *prefix):
@@ -149,7 +151,9 @@ class Survival(ProgramTest):
         cases = [f"broadcast src=3 dst=2x3 seed={seed}" for seed in range(3000)]
         command = [*prefix, OPCERT, "run", *cases, *RUN[RUN.index("--icd") :], "--jobs", "1"]
         results = self.dir / "out/results.jsonl"
-        with subprocess.Popen([*command, "--timeout", "3"], cwd=self.dir, stdout=subprocess.DEVNULL) as run:
+        with subprocess.Popen(
+            [*command, "--timeout", "3"], cwd=self.dir, stdout=subprocess.DEVNULL
+        ) as run:
             wait_until(lambda: results.exists() and results.stat().st_size)
             run.send_signal(signal.SIGSTOP)
             disturbance(run.pid, [int(pid) for pid in workers_of(run.pid)])
