@@ -155,6 +155,8 @@ static block_scales draw_scales(const filler *f, int64_t block)
         if (!is_kept(f, block, j))
             continue;
         s.scale[j] = (int)(1 + scale % 128 % largest);
+        if (f->c->fill == OPC_SPARSE) /* a small scale would leave cut factors under a bias */
+            s.scale[j] |= (int)(largest + 1) / 2;
         s.min[j] = (int)(min % (largest + 1));
         if (f->format->kind == OPC_Q6_K && scale >= 128 && !positive)
             s.scale[j] = -s.scale[j] - (s.scale[j] == 127 && !whole);
