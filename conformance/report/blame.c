@@ -16,15 +16,32 @@ static uint64_t culprits_in(const opc_failed *row, opc_blame blame)
     return functions & blame.functions;
 }
 
-/* A fault of another kind also strikes such arguments, but mostly strikes others too. */
+static bool has_unusual_argument(const opc_failed *row)
+{
+    for (int p = OPC_NEG; p < OPC_ADD; p++)
+        if (row->inputs.of[p])
+            return true;
+    return false;
+}
+
+/*
+ * A fault of another kind also strikes such arguments, but mostly strikes others too. Zeros and
+ * small or large values are so common that the function must also be most of what fails in its ops.
+ */
 static int count_explained(const opc_suspect *suspects, int count, opc_blame blame)
 {
-    int calling = 0, explained = 0;
+    int calling = 0, explained = 0, ordinary = 0;
+    bool in_op[OPC_OPS] = {0};
     for (int i = 0; i < count; i++) {
+        bool blamed = culprits_in(suspects[i].row, blame);
         calling += (suspects[i].row->functions & blame.functions) != 0;
-        explained += culprits_in(suspects[i].row, blame) != 0;
+        explained += blamed;
+        in_op[suspects[i].site->op->index] |= blamed;
     }
-    return 2 * explained > calling ? explained : 0;
+    bool common = blame.kind == OPC_INPUT_ZERO || blame.kind >= OPC_INPUT_LARGE;
+    for (int i = 0; i < count && common && explained; i++)
+        ordinary += in_op[suspects[i].site->op->index] && !has_unusual_argument(suspects[i].row);
+    return 2 * explained > calling && explained > ordinary ? explained : 0;
 }
 
 int opc_blame_function(opc_suspect *suspects, int count, opc_blame *blame)

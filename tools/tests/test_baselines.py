@@ -310,6 +310,11 @@ class Rules(WithFolders):
             (sine(50, "sin:small"), False),
         )
 
+    def test_a_function_is_not_blamed_for_a_fault_of_the_op(self):
+        others = (check(seed, "fail", variant="vector", **WRONG) for seed in range(2, 6))
+        (rule,) = self.learn(sine(1, "sin:zero sin:small"), *others)
+        self.assertNotIn("function=", rule)
+
     def test_a_known_construct_hides_no_other(self):
         words = "unroll", "early_exit", "helper"
         kernels = [" ".join(w for i, w in enumerate(words) if n >> i & 1) for n in range(80)]
