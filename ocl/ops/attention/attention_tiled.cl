@@ -27,14 +27,12 @@
 #define HIDDEN (-FLT_MAX)
 #define NO_SCORE (-FLT_MAX / 2)
 
-#define FOR_EACH(i, count) \
-    UNROLL                 \
-    for (int i = 0; i < (count); i++)
-
-/* The work-item's part of `count` things that the work-group shares. */
-#define FOR_SHARE(i, count)                         \
-    FOR_EACH(i##_turn, CEIL_DIV(count, GROUP_SIZE)) \
-    for (int i = i##_turn * GROUP_SIZE + (int)get_local_id(0); i < (count); i = (count))
+/* The work-group shares out `count` runs, and each work-item takes one in a turn. */
+#define TURNS_FOR(count) CEIL_DIV(count, GROUP_SIZE)
+#define RUN_IN_TURN(turn) ((turn)*GROUP_SIZE + (int)get_local_id(0))
+#define QUERY_RUNS (TILE_ROWS * STEP_RUNS)
+#define KEY_RUNS (TILE_KEYS * STEP_RUNS)
+#define VALUE_RUNS (STEP * TILE_RUNS)
 
 typedef struct {
     index_t row, last_row; /* its first query, and the last that exists */
@@ -68,25 +66,47 @@ STATIC float4 read_four(ARGS, global const uchar *p, index_t row_offset, bool ex
     return (int4)(0, 1, 2, 3) < count ? x : 0.0f;
 }
 
-/* The queries, and after them the keys. Key 4 * lane + n has the place n * LANES + lane. */
-STATIC void stage_factors(ARGS, global const uchar *query, global const uchar *key, const tile *t,
-                          index_t s, index_t d, local float4 *staged)
+/* The work-item's part of one step's operands, on its way from global to local memory. */
+typedef struct {
+    float4 run[TURNS_FOR(QUERY_RUNS) + TURNS_FOR(KEY_RUNS) + TURNS_FOR(VALUE_RUNS)];
+} fetched;
+
+/* Key 4 * lane + n of the tile has the place n * LANES + lane. */
+STATIC void fetch_factors(ARGS, global const uchar *query, global const uchar *key, const tile *t,
+                          index_t s, index_t d, fetched *f)
 {
-    FOR_SHARE(i, TILE_ROWS * STEP_RUNS)
-    {
+    UNROLL
+    for (int turn = 0; turn < TURNS_FOR(QUERY_RUNS); turn++) {
+        int i = RUN_IN_TURN(turn);
         index_t row = t->row + i / STEP_RUNS;
-        staged[i / STEP_RUNS * STAGED_PITCH + i % STEP_RUNS] =
-            read_four(args, query, BATCH_OFFSET(QUERY, row), row <= t->last_row,
-                      d + i % STEP_RUNS * 4, DEPTH);
+        f->run[turn] = read_four(args, query, BATCH_OFFSET(QUERY, row), row <= t->last_row,
+                                 d + i % STEP_RUNS * 4, DEPTH);
     }
-    FOR_SHARE(i, TILE_KEYS * STEP_RUNS)
-    {
-        int place = i / STEP_RUNS;
+    UNROLL
+    for (int turn = 0; turn < TURNS_FOR(KEY_RUNS); turn++) {
+        int i = RUN_IN_TURN(turn), place = i / STEP_RUNS;
         index_t k = s + place % LANES * 4 + place / LANES;
-        staged[(TILE_ROWS + place) * STAGED_PITCH + i % STEP_RUNS] =
+        f->run[TURNS_FOR(QUERY_RUNS) + turn] =
             read_four(args, key, BATCH_OFFSET(KEY, t->key_row + k), k < t->keys,
                       d + i % STEP_RUNS * 4, DEPTH);
     }
+}
+
+STATIC void stage_rows(const float4 *runs, int count, local float4 *staged)
+{
+    UNROLL
+    for (int turn = 0; turn < TURNS_FOR(count); turn++) {
+        int i = RUN_IN_TURN(turn);
+        if (i < count)
+            staged[i / STEP_RUNS * STAGED_PITCH + i % STEP_RUNS] = runs[turn];
+    }
+}
+
+/* The queries, and after them the keys. */
+STATIC void stage_factors(const fetched *f, local float4 *staged)
+{
+    stage_rows(f->run, QUERY_RUNS, staged);
+    stage_rows(f->run + TURNS_FOR(QUERY_RUNS), KEY_RUNS, staged + TILE_ROWS * STAGED_PITCH);
 }
 
 STATIC float add_products(float sum, float4 a, float4 b)
@@ -96,13 +116,14 @@ STATIC float add_products(float sum, float4 a, float4 b)
 
 STATIC void multiply_factors(local const float4 *staged, float4 *score)
 {
-    FOR_EACH(run, STEP_RUNS)
-    {
+    UNROLL
+    for (int run = 0; run < STEP_RUNS; run++) {
         float4 k[4];
-        FOR_EACH(n, 4)
-        k[n] = staged[(TILE_ROWS + n * LANES + LANE) * STAGED_PITCH + run];
-        FOR_EACH(i, ITEM_ROWS)
-        {
+        UNROLL
+        for (int n = 0; n < 4; n++)
+            k[n] = staged[(TILE_ROWS + n * LANES + LANE) * STAGED_PITCH + run];
+        UNROLL
+        for (int i = 0; i < ITEM_ROWS; i++) {
             float4 q = staged[ITEM_ROW(i) * STAGED_PITCH + run], x = score[i];
             score[i] = (float4)(add_products(x.s0, q, k[0]), add_products(x.s1, q, k[1]),
                                 add_products(x.s2, q, k[2]), add_products(x.s3, q, k[3]));
@@ -123,31 +144,41 @@ STATIC float4 finish_scores(ARGS, global const uchar *mask, float4 dots, index_t
     return (int4)(0, 1, 2, 3) < visible ? score : HIDDEN;
 }
 
-STATIC void stage_values(ARGS, global const uchar *value, const tile *t, index_t s,
-                         local float4 *staged)
+STATIC void fetch_values(ARGS, global const uchar *value, const tile *t, index_t s, fetched *f)
 {
-    FOR_SHARE(i, STEP * TILE_RUNS)
-    {
+    UNROLL
+    for (int turn = 0; turn < TURNS_FOR(VALUE_RUNS); turn++) {
+        int i = RUN_IN_TURN(turn);
         index_t k = s + i / TILE_RUNS;
-        staged[i] = read_four(args, value, BATCH_OFFSET(VALUE, t->key_row + k), k < t->keys,
-                              t->column + i % TILE_RUNS * 4, COLUMNS);
+        f->run[turn] = read_four(args, value, BATCH_OFFSET(VALUE, t->key_row + k), k < t->keys,
+                                 t->column + i % TILE_RUNS * 4, COLUMNS);
     }
+}
+
+STATIC void stage_values(const fetched *f, local float4 *staged)
+{
+    UNROLL
+    for (int turn = 0; turn < TURNS_FOR(VALUE_RUNS); turn++)
+        if (RUN_IN_TURN(turn) < VALUE_RUNS)
+            staged[RUN_IN_TURN(turn)] = f->run[turn];
 }
 
 STATIC void add_values(local const float4 *weights, local const float4 *staged, float4 *sums)
 {
-    FOR_EACH(run, STEP_RUNS)
-    {
+    UNROLL
+    for (int run = 0; run < STEP_RUNS; run++) {
         float4 v[4 * ITEM_RUNS];
-        FOR_EACH(j, 4 * ITEM_RUNS)
-        v[j] = staged[(4 * run + j % 4) * TILE_RUNS + j / 4 * LANES + LANE];
-        FOR_EACH(i, ITEM_ROWS)
-        {
+        UNROLL
+        for (int j = 0; j < 4 * ITEM_RUNS; j++)
+            v[j] = staged[(4 * run + j % 4) * TILE_RUNS + j / 4 * LANES + LANE];
+        UNROLL
+        for (int i = 0; i < ITEM_ROWS; i++) {
             float4 w = weights[ITEM_ROW(i) * WEIGHT_PITCH + run];
-            FOR_EACH(r, ITEM_RUNS)
-            sums[i * ITEM_RUNS + r] = sums[i * ITEM_RUNS + r] + w.s0 * v[4 * r] +
-                                      w.s1 * v[4 * r + 1] + w.s2 * v[4 * r + 2] +
-                                      w.s3 * v[4 * r + 3];
+            UNROLL
+            for (int r = 0; r < ITEM_RUNS; r++)
+                sums[i * ITEM_RUNS + r] = sums[i * ITEM_RUNS + r] + w.s0 * v[4 * r] +
+                                          w.s1 * v[4 * r + 1] + w.s2 * v[4 * r + 2] +
+                                          w.s3 * v[4 * r + 3];
         }
     }
 }
@@ -162,18 +193,20 @@ typedef struct {
 STATIC void weigh_scores(const float4 *score, local const float *maxima, running *r,
                          local float4 *weights)
 {
-    FOR_EACH(i, ITEM_ROWS)
-    {
+    UNROLL
+    for (int i = 0; i < ITEM_ROWS; i++) {
         float raised = r->largest[i];
-        FOR_EACH(lane, LANES)
-        raised = fmax(raised, maxima[ITEM_ROW(i) * LANES + lane]);
+        UNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            raised = fmax(raised, maxima[ITEM_ROW(i) * LANES + lane]);
         float rescale = exp2((r->largest[i] - raised) * M_LOG2E_F);
         float4 w = exp2((score[i] - raised) * M_LOG2E_F);
         weights[ITEM_ROW(i) * WEIGHT_PITCH + LANE] = w;
         r->largest[i] = raised;
         r->weights[i] = r->weights[i] * rescale + ((w.s0 + w.s1) + (w.s2 + w.s3));
-        FOR_EACH(run, ITEM_RUNS)
-        r->sums[i * ITEM_RUNS + run] *= rescale;
+        UNROLL
+        for (int run = 0; run < ITEM_RUNS; run++)
+            r->sums[i * ITEM_RUNS + run] *= rescale;
     }
 }
 
@@ -182,13 +215,15 @@ STATIC void write_tile(ARGS, global uchar *dst, global const uchar *operands, co
                        const running *r, local const float *totals)
 {
     float4 results[ITEM_ROWS * ITEM_RUNS];
-    FOR_EACH(i, ITEM_ROWS)
-    {
+    UNROLL
+    for (int i = 0; i < ITEM_ROWS; i++) {
         float total = 0.0f;
-        FOR_EACH(lane, LANES)
-        total += totals[ITEM_ROW(i) * LANES + lane];
-        FOR_EACH(run, ITEM_RUNS)
-        results[i * ITEM_RUNS + run] = r->sums[i * ITEM_RUNS + run] * (1.0f / total);
+        UNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            total += totals[ITEM_ROW(i) * LANES + lane];
+        UNROLL
+        for (int run = 0; run < ITEM_RUNS; run++)
+            results[i * ITEM_RUNS + run] = r->sums[i * ITEM_RUNS + run] * (1.0f / total);
     }
 #pragma unroll 1
     for (int j = 0; j < ITEM_ROWS * ITEM_RUNS; j++) {
@@ -211,27 +246,31 @@ attention_tiled(COMMON_BUFFERS, INPUT(query), INPUT(key), INPUT(value), INPUT(ma
     local float of_lanes[TILE_ROWS * LANES] __attribute__((aligned(16)));
     tile t = tile_of(args);
     running r;
-    FOR_EACH(i, ITEM_ROWS)
-    {
+    fetched next;
+    UNROLL
+    for (int i = 0; i < ITEM_ROWS; i++) {
         r.largest[i] = NO_SCORE;
         r.weights[i] = 0.0f;
     }
-    FOR_EACH(j, ITEM_ROWS * ITEM_RUNS)
-    r.sums[j] = 0.0f;
+    UNROLL
+    for (int j = 0; j < ITEM_ROWS * ITEM_RUNS; j++)
+        r.sums[j] = 0.0f;
 
     for (index_t s = 0; s < t.keys; s += TILE_KEYS) {
         float4 score[ITEM_ROWS];
-        FOR_EACH(i, ITEM_ROWS)
-        score[i] = 0.0f;
+        UNROLL
+        for (int i = 0; i < ITEM_ROWS; i++)
+            score[i] = 0.0f;
 #pragma unroll 1
         for (index_t d = 0; d < DEPTH; d += STEP) {
-            stage_factors(args, query, key, &t, s, d, staged);
+            fetch_factors(args, query, key, &t, s, d, &next);
+            stage_factors(&next, staged);
             barrier(CLK_LOCAL_MEM_FENCE);
             multiply_factors(staged, score);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        FOR_EACH(i, ITEM_ROWS)
-        {
+        UNROLL
+        for (int i = 0; i < ITEM_ROWS; i++) {
             index_t row = min(t.row + ITEM_ROW(i), t.last_row);
             float4 x = score[i] = finish_scores(args, mask, score[i], row, s + 4 * LANE);
             of_lanes[ITEM_ROW(i) * LANES + LANE] = fmax(fmax(x.s0, x.s1), fmax(x.s2, x.s3));
@@ -240,15 +279,17 @@ attention_tiled(COMMON_BUFFERS, INPUT(query), INPUT(key), INPUT(value), INPUT(ma
         weigh_scores(score, of_lanes, &r, weights);
 #pragma unroll 1
         for (int k = 0; k < TILE_KEYS; k += STEP) {
-            stage_values(args, value, &t, s + k, staged);
+            fetch_values(args, value, &t, s + k, &next);
+            stage_values(&next, staged);
             barrier(CLK_LOCAL_MEM_FENCE);
             add_values(weights + k / 4, staged, r.sums);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
     }
 
-    FOR_EACH(i, ITEM_ROWS)
-    of_lanes[ITEM_ROW(i) * LANES + LANE] = r.weights[i];
+    UNROLL
+    for (int i = 0; i < ITEM_ROWS; i++)
+        of_lanes[ITEM_ROW(i) * LANES + LANE] = r.weights[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     write_tile(args, dst, operands, &t, &r, of_lanes);
 }
