@@ -53,6 +53,7 @@ class Trial:
         command += ["--jobs", "1", "--reduce-seconds", "0"]
         env = {k: v for k, v in os.environ.items() if not k.startswith("OPCERT_FAULT")}
         env.setdefault("POCL_CACHE_DIR", str(self.folder.parent / "cache"))
+        env["POCL_MAX_PTHREAD_COUNT"] = "1"  # or its own race could count as a catch
         env.update(OPCERT_FAULT_DRIVER=options.icd, OPCERT_SIMULATE=options.simulate)
         layered = mutant.kind == "driver" or options.simulate
         command += ["--icd", str(options.build / LAYER) if layered else options.icd]

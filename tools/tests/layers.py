@@ -9,7 +9,14 @@ from harness import SRCDIR
 TOP = ["ref", "datasets", "conformance", "ocl", "tools"]
 OPS = re.findall(r"^OPC_OP\((\w+)\)", (SRCDIR / "ref/core/op_list.h").read_text(), re.MULTILINE)
 # The list of ops, and the importers, which map other tools' names to ours.
-MAY_NAME_OPS = ("ref/core/op_list.h", "datasets/benchdnn/", "datasets/networks")
+MAY_NAME_OPS = (
+    "ref/core/op_list.h",
+    "datasets/benchdnn/",
+    "datasets/networks",
+    "datasets/source.h",
+)
+# In the generator these are OpenCL's convert_T, and a way to combine sums.
+HOMONYMS = {("ocl/generator", '"convert"'), ("ocl/generator", '"gather"')}
 
 
 def sources():
@@ -46,6 +53,7 @@ class Layers(unittest.TestCase):
             for name, text in sources()
             if "ops" not in name.parts and not str(name).startswith(MAY_NAME_OPS)
             for match in mention.finditer(text)
+            if (layer(name), match.group()) not in HOMONYMS
         ]
         self.assertEqual(found, [])
 
