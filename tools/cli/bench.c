@@ -52,7 +52,8 @@ static double bytes_of(const opc_case *c)
 static double operations_of(const opc_case *c)
 {
     bool weighted = opc_case_find_input(c, "weights") >= 0;
-    return opc_case_work(c) * (weighted ? 2 : 1);
+    return (double)opc_elements(&c->dst.shape) * (double)(c->work ? c->work : c->terms) *
+           (weighted ? 2 : 1);
 }
 
 static void print_timing(const benchmark *b, const opc_case *c)
