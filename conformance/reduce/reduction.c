@@ -26,10 +26,16 @@ opc_status opc_reduction_run(opc_reduction *r, const opc_failing *what, opc_targ
     return opc_runner_check(&r->runner, &c, &target, extra);
 }
 
+static bool was_building(const char *reason)
+{
+    return reason && !strncmp(reason, "while building", strlen("while building"));
+}
+
 bool opc_fails_alike(const opc_reduction *r)
 {
     const opc_check *check = &r->runner.check;
     return check->status == r->failure->status &&
+           was_building(check->reason) == was_building(r->failure->reason) &&
            !strcmp(opc_failure_kind_of(check).text, r->kind.text);
 }
 

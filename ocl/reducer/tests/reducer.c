@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "conformance/plan/standalone.h"
+#include "conformance/reduce/reduction.h"
 #include "conformance/reduce/statements.h"
 #include "ref/tests/support.h"
 
@@ -105,8 +106,21 @@ START_TEST(a_failure_that_no_form_of_the_kernel_shows_is_not_reduced)
 }
 END_TEST
 
+/* Or a busy machine's slow build would pass for the kernel that hangs. */
+START_TEST(a_hang_while_building_is_not_one_while_running)
+{
+    opc_check hang = {.status = OPC_TIMEOUT, "hang", "while running the kernel, no answer"};
+    opc_failure failure = {.status = hang.status, hang.cause, hang.reason};
+    opc_reduction r = {&failure, opc_failure_kind_of(&hang), .runner.check = hang};
+    ck_assert(opc_fails_alike(&r));
+    r.runner.check.reason = "while building the program, no answer";
+    ck_assert(!opc_fails_alike(&r));
+}
+END_TEST
+
 OPC_TESTS(reducer)
 {
+    tcase_add_test(tests, a_hang_while_building_is_not_one_while_running);
     tcase_add_loop_test(tests, little_is_left_but_what_the_failure_needs, 0, OPC_COUNT(rows));
     tcase_add_test(tests, it_stops_when_the_time_is_up);
     tcase_add_test(tests, a_failure_that_no_form_of_the_kernel_shows_is_not_reduced);
