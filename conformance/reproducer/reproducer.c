@@ -92,7 +92,7 @@ static void write_compile(FILE *out, const opc_reproduction *what)
     opc_put_word(out, what->plan->program->options);
     fputs("\n    # shellcheck disable=SC2086 # they are several words\n"
           "    clang -x cl -cl-std=CL1.2 -target spir64 $options -cl-no-stdinc -include opencl-c.h "
-          "\\\n",
+          "\"$@\" \\\n        >control.log 2>&1 || return 1\n",
           out);
 }
 

@@ -9,6 +9,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/half_round_trip.cl \
 	ocl/corpus/image_border_alpha.cl \
 	ocl/corpus/image_in_helper.cl \
+	ocl/corpus/large_private_array.cl \
 	ocl/corpus/load_kept_across_barrier.cl \
 	ocl/corpus/local_in_helper.cl \
 	ocl/corpus/long_loop.cl \
@@ -35,6 +36,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/sub_group_id_in_helper.cl \
 	ocl/corpus/sub_group_id_unoptimised.cl \
 	ocl/corpus/sub_group_size_of_one.cl \
+	ocl/corpus/switch_around_barrier.cl \
 	ocl/corpus/tanh_of_infinity.cl \
 	ocl/corpus/unaligned_vstore_half8.cl \
 	ocl/corpus/unequal_loop_before_barrier.cl \
