@@ -28,7 +28,9 @@ class CatalogueTest(unittest.TestCase):
 
     def test_each_kernel_file_has_a_fault(self):
         mutated = {mutant.keys.get("file") for mutant in catalogue.load()}
-        kernels = {path.name for path in (SRCDIR / "ocl").rglob("*.cl")}
+        kernels = {
+            path.name for path in (SRCDIR / "ocl").rglob("*.cl") if path.parent.name != "corpus"
+        }
         self.assertEqual(kernels - mutated, set())
 
     def test_targets(self):
@@ -43,7 +45,9 @@ class CatalogueTest(unittest.TestCase):
 
 class RunnerTest(ProgramTest):
     def trial(self, **keys):
-        options = argparse.Namespace(build=BUILDDIR, icd=POCL, seed=None, verbose=False)
+        options = argparse.Namespace(
+            build=BUILDDIR, icd=POCL, seed=None, verbose=False, simulate=""
+        )
         mutant = catalogue.Mutant("test", "driver", {"on": "broadcast direct", **keys})
         (self.dir / "trial").mkdir()
         return run.Trial(options, mutant, self.dir / "trial")
