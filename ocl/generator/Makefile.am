@@ -51,11 +51,12 @@ ocl_generator_tests_generator_check_SOURCES = ocl/generator/tests/broken.c \
 	ocl/generator/tests/kernels.c
 ocl_generator_tests_generator_check_LDADD = $(TEST_LIBS)
 
-# Only the generator is instrumented, so its sources come before the library that also holds them.
 FUZZ_TARGETS += ocl/generator/fuzz/kernel_line.fuzz
-ocl/generator/fuzz/kernel_line.fuzz: ocl/generator/fuzz/kernel_line.c $(GENERATOR_FILES) opcert$(EXEEXT)
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(AM_CPPFLAGS) \
-		$(FUZZ_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(SUITE_LIBS)
+ocl/generator/fuzz/kernel_line.fuzz: ocl/generator/fuzz/kernel_line.c $(GENERATOR_FILES) \
+		conformance/plan/guards.c conformance/plan/kernel.c conformance/plan/limits.c \
+		conformance/plan/plan.c conformance/plan/variant.c datasets/fuzz/libfuzzed.a
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && \
+	$(CC) $(AM_CPPFLAGS) $(FUZZ_FLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(FUZZ_LIBS)
 
 if HAVE_OPENCL
 PROGRAM_TESTS += tools/tests/generated.py

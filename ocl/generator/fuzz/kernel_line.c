@@ -4,6 +4,17 @@
 #include "datasets/fuzz/target.h"
 #include "ocl/generator/generator.h"
 
+/* The fixed kernels and the SIMD tiers are not linked in. */
+#define OPC_OP(name) const opc_variant *const opc_##name##_variants[] = {NULL};
+#include "ref/core/op_list.h"
+#undef OPC_OP
+const opc_variant opc_corpus_variant = {.name = "no corpus"};
+
+const opc_tier *opc_best_tier(void)
+{
+    return NULL;
+}
+
 static const char *const cases[] = {
     "matmul src=2x9 weights=9x2 type=s8 dst_type=s32",
     "conv src=1x2x3 weights=1x2x3 pad=1 fill=exact",
@@ -25,9 +36,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     free(line);
     if (status != OPC_OK || kernel.variant != &opc_generated_variant)
         return 0;
+    opc_plan_begin(&plan, &c, &limits);
     if (opc_kernel_read(kernel.line, &c, OPC_GENERIC, &again) != OPC_OK ||
         strcmp(kernel.line, again.line) != 0 ||
-        opc_kernel_plan(&kernel, &c, &(opc_plan_options){.limits = &limits}, &plan) != OPC_OK)
+        kernel.variant->provide(&kernel, &c, &(opc_plan_options){.limits = &limits}, &plan) !=
+            OPC_OK)
         abort();
     if (strstr(plan.skip, "evaluator")) {
         fprintf(stderr, "'%s' --kernel-line '%s': %s\n", c.line, kernel.line, plan.skip);
