@@ -1,6 +1,7 @@
 libsuite_a_SOURCES += conformance/plan/standalone_corpus.c
 EMBEDDED_FILES += \
 	ocl/corpus/atomic_loop_of_one_item.cl \
+	ocl/corpus/barrier_under_condition_in_loop.cl \
 	ocl/corpus/block_read4.cl \
 	ocl/corpus/bytes_of_struct.cl \
 	ocl/corpus/dead_barrier_in_loop.cl \
