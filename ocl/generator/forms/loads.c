@@ -275,9 +275,12 @@ void opc_stage_input(opc_builder *b)
     opc_barrier(b, OPC_LOCAL_FENCE);
 }
 
-/* An identity may change the sign of a zero, which a copy must keep. */
+/* An identity may change the sign of a zero, which a copy must keep and a power may show. */
 bool opc_has_whole_sources(const opc_case *c)
 {
+    for (int i = 0; i < c->post.count; i++)
+        if (opc_post_is(&c->post.step[i], "pow"))
+            return false;
     if (c->terms > 256 || (opc_case_only_copies(c) && !opc_is_integer(c->type)))
         return false;
     return c->fill == OPC_EXACT || (c->fill == OPC_UNIFORM && opc_size_of(c->type) == 1);

@@ -149,7 +149,10 @@ static opc_ref folded(opc_builder *b, const opc_ref *at)
                              ? INT(0)
                              : TIMES(at[b->c->dst.shape.rank - shape->rank + axis], INT(stride));
         }
-        opc_ref t = opc_name_source(b, "x", opc_load_at(b, i, from));
+        /* These modes would show an identity that changed the sign of a zero. */
+        bool shows_sign = !b->c->integer && (p->mode == OPC_MODE_DIV || p->mode == OPC_MODE_POW);
+        opc_ref t = opc_load_at(b, i, from);
+        t = shows_sign ? opc_declare_as(b, OPC_ROLE_VALUE, "x", t) : opc_name_source(b, "x", t);
         if (opc_eltwise_coeff(p, i) != 1)
             t = fold_pair(b, OPC_MODE_PROD, LIKE(t, opc_eltwise_coeff(p, i)), t);
         x = i ? fold_pair(b, p->mode, x, t) : t;

@@ -122,6 +122,22 @@ START_TEST(kernels_are_right_for_the_cases_of_a_soak)
 }
 END_TEST
 
+START_TEST(identities_leave_a_zero_alone_where_its_sign_shows)
+{
+    static const char *const lines[] = {
+        "eltwise src=64,64 mode=div fill=exact", "eltwise src=64,64 mode=pow fill=exact",
+        "convert src=64 post=pow:-1 fill=exact", "convert src=64 fill=exact"};
+    for (int i = 0; i < 8 * OPC_COUNT(lines); i++) {
+        opc_case c;
+        opc_choices choices;
+        opc_test_case(&c, "%s", lines[i % OPC_COUNT(lines)]);
+        ck_assert_ok(opc_choices_read("generated algebra=round", &choices));
+        choices.seed = (uint32_t)i;
+        prove(&choices, &c, &opc_usual_limits, (opc_machine){0});
+    }
+}
+END_TEST
+
 static const char *fitted(const char *line, const char *case_line, unsigned capabilities)
 {
     static char buffer[OPC_MAX_KERNEL_LINE + 1];
@@ -173,6 +189,7 @@ OPC_TESTS(kernels)
     tcase_add_test(tests, random_kernels_are_right_on_any_machine);
     tcase_add_test(tests, every_value_of_every_choice_changes_a_kernel);
     tcase_add_test(tests, kernels_are_right_for_the_cases_of_a_soak);
+    tcase_add_test(tests, identities_leave_a_zero_alone_where_its_sign_shows);
     tcase_add_test(tests, a_line_keeps_what_suits_its_case_and_device);
     tcase_add_test(tests, a_malformed_line_is_named);
 }
