@@ -141,7 +141,7 @@ START_TEST(what_a_device_lacks_is_a_skip_with_a_reason)
     small.memory = 3 << 19;
     small.largest_group = 16;
     small.capabilities = 0;
-    assert_skipped("convert src=300000 dst_type=u8", "direct", &small, "src needs");
+    assert_skipped("convert src=263000 dst_type=u8", "direct", &small, "src needs");
     assert_skipped("convert src=200000", "direct", &small, "its buffers need");
     assert_skipped("resample src=1x1x50021 dst=1x1x49999", "direct", &small, "64-bit");
     assert_skipped("convert src=8 type=f16", "vector_half", &small, "cl_khr_fp16");
@@ -178,7 +178,8 @@ START_TEST(large_specialised_vectors_are_16_bytes_and_aligned_where_that_is_true
         {"eltwise src=32x256x55x55,1x256x1x1", 4, 0},
         {"broadcast src=256x1x1 dst=32x256x56x56", 4, 1},
         {"resample src=32x256x56x56 dst=32x256x112x112 mode=linear", 4, 1},
-        {"resample src=32x256x56x56 dst=32x256x112x113", 4, 0},
+        {"resample src=32x256x56x56 dst=32x256x112x113 mode=linear", 4, 0},
+        {"resample src=32x256x56x56 dst=32x256x112x113", 2, 0}, /* a copy with ragged rows */
     };
     for (int i = 0; i < OPC_COUNT(rows); i++) {
         const opc_plan *plan = plan_of(rows[i].line, "vector", OPC_SPECIALISED, &roomy);

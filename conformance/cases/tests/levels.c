@@ -187,6 +187,9 @@ typedef struct {
 static opc_status count_weak(void *context, const opc_case *c, opc_sample sample)
 {
     (void)sample;
+    /* No choice of values helps these. evidence/twins shows that faulty sums still fail. */
+    if (c->accumulate || c->precision || (c->fill == OPC_SPARSE && c->row.length > 1))
+        return OPC_OK;
     weakness *counts = context;
     opc_inputs inputs;
     opc_result *result;

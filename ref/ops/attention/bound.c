@@ -98,10 +98,13 @@ opc_attention_bound opc_attention_bound_of(const opc_job *job, const opc_attenti
     double cut = f.factors.unit * (1 + 2 * f.factors.unit);
     double terms = opc_adding_error(&f.sums, e.additions + 1, exact);
     double common = e.sum + e.division + cut + f.sums.unit;
-    if (exact)
+    if (exact) {
         common += e.own + cut;
-    else
+        /* Equal weights that are divided first may be cut apart. A lost term must still show. */
+        terms = fmax(terms, fmin(terms + cut, 1 / (8 * (e.additions + 1))));
+    } else {
         terms += e.own + e.slope * w->spread + e.rescaling + e.division + 2 * cut;
+    }
 
     double stretch = 1 / (1 - terms - common), rounding = exact ? 0 : e.additions;
     opc_attention_bound b = {.of_total = stretch * terms / w->sum, .of_output = stretch * common};

@@ -45,7 +45,9 @@ static errors by_sums(const facts *f)
         return (errors){0, plain};
     double mean = mean_error(f, row->total / f->n, row->nonzero, quantum > f->flush ? quantum : 0);
     double centred = mean * mean + mean_error(f, f->variance + mean * mean, f->n, 0);
-    if (square_quantum > 0 && plain < centred)
+    /* 0 / n may be a hair off, and a device that truncates then leaves the grid by a whole step. */
+    if (square_quantum > 0 && plain < centred &&
+        !(f->job->model.truncates && f->job->c->accumulate))
         centred = plain + mean * mean;
     if (p->variance == OPC_NORM_CENTRED)
         return (errors){mean, centred};
