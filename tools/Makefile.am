@@ -17,6 +17,8 @@ endif
 # `make check`, with smoke and a fixed shard in place of all of standard.
 EXTRA_DIST += tools/smoke.tap tools/shard.tap
 CLEANFILES += tools/smoke.log tools/smoke.trs tools/shard.log tools/shard.trs
+# PoCL leaves these behind when its compiler aborts.
+CLEANFILES += *.dot *.dot.*
 PHONY_TARGETS += check-quick
 check-quick:
 	$(MAKE) $(AM_MAKEFLAGS) check DRIVER_TESTS='$(QUICK_DRIVER_TESTS)'
