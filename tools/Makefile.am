@@ -14,11 +14,18 @@ DRIVER_TESTS += tools/standard.tap
 QUICK_DRIVER_TESTS = tools/smoke.tap tools/shard.tap
 endif
 
-# `make check`, with smoke and a fixed shard in place of all of standard.
+# `make check` in two parts. The first has smoke and a fixed shard in place of all of standard.
+QUICK_PROGRAM_TESTS = tools/tests/layers.py tools/tests/promises.py
 EXTRA_DIST += tools/smoke.tap tools/shard.tap
 CLEANFILES += tools/smoke.log tools/smoke.trs tools/shard.log tools/shard.trs
 # PoCL leaves these behind when its compiler aborts.
 CLEANFILES += *.dot *.dot.*
-PHONY_TARGETS += check-quick
+PHONY_TARGETS += check-quick check-program
 check-quick:
-	$(MAKE) $(AM_MAKEFLAGS) check DRIVER_TESTS='$(QUICK_DRIVER_TESTS)'
+	$(MAKE) $(AM_MAKEFLAGS) check PROGRAM_TESTS='$(QUICK_PROGRAM_TESTS)' \
+		DRIVER_TESTS='$(QUICK_DRIVER_TESTS)'
+check-program:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(PROGRAM_TESTS)'
+
+# The shard finds most of its programs in the driver's cache if it comes second.
+tools/shard.log: tools/smoke.log
