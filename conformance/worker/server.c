@@ -168,8 +168,9 @@ static opc_run_status make_reference(opc_worker *w, const json_t *request)
         s->inputs.data[0] = w->plan.answer;
         s->answered = w->plan.answer;
     }
+    /* Padding that differs only costs a new reference. */
     if (s->reference && s->by_scalar == scalar &&
-        !memcmp(&s->reference->model, model, sizeof *model))
+        !memcmp(&s->reference->model, model, offsetof(opc_model, watcher)))
         return OPC_RAN;
     opc_result_free(s->reference);
     s->reference = NULL;
