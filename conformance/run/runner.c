@@ -16,7 +16,7 @@
  * what a passing one has taken on its device, but no less than these seconds.
  */
 #define GENERATED_PATIENCE 30
-#define GENERATED_LEAST_SECONDS 10
+#define GENERATED_LEAST_SECONDS 20
 
 static void replace(json_t **place, json_t *value)
 {
