@@ -64,10 +64,11 @@ static void put_rows(const schedule *p, const opc_workspace *w, int64_t filter,
 
 INLINE void transpose_as(int lane_bytes, const vi *sums, int pitch, int filters, vi *columns)
 {
+    int lanes = VECTOR_BYTES / lane_bytes;
     for (int filter = 0; filter < filters; filter++) {
         const char *row = (const char *)(sums + filter * pitch);
 #pragma GCC unroll 16
-        for (int lane = 0; lane < VECTOR_BYTES / lane_bytes; lane++)
+        for (int lane = 0; lane < lanes; lane++)
             memcpy((char *)(columns + lane * 2 * COLUMN_VECTORS) + filter * lane_bytes,
                    row + lane * lane_bytes, (size_t)lane_bytes);
     }
