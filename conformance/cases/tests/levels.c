@@ -7,7 +7,7 @@
 #include "ref/core/judge.h"
 #include "ref/tests/support.h"
 
-enum { MAX_VARIANTS = 16, MAX_TILES = 16, MAX_POSTS = 64, FILLS = OPC_BINADES + 1 };
+enum { MAX_VARIANTS = 16, MAX_TILES = 16, MAX_POSTS = 64 };
 
 typedef struct {
     int cases, specialised, unoptimised;
@@ -15,7 +15,7 @@ typedef struct {
 } variant_counts;
 
 typedef struct {
-    int in_class[OPC_MAX_CLASSES], fill[FILLS], dst_type[OPC_TYPES], layout[OPC_N4C32 + 1];
+    int in_class[OPC_MAX_CLASSES], fill[OPC_FILLS], dst_type[OPC_TYPES], layout[OPC_N4C32 + 1];
     variant_counts variant[MAX_VARIANTS];
 } op_counts;
 
