@@ -36,7 +36,7 @@ static double add_shared(const opc_runner *runner, const char *name, double more
 
 static bool is_generated(const opc_runner *runner)
 {
-    return !strcmp(opc_target_variant(&runner->target), "generated");
+    return runner->target.variant == &opc_generated_variant;
 }
 
 static double seconds_for(const opc_runner *runner, opc_phase phase)
@@ -207,7 +207,7 @@ static void note_built(opc_runner *runner)
 {
     const char *key = json_string_value(runner->program);
     /* A generated program does not come again, and a soak has no end of them. */
-    if (runner->target.build == OPC_GENERIC && runner->target.variant != &opc_generated_variant)
+    if (runner->target.build == OPC_GENERIC && !is_generated(runner))
         json_object_set_new(runner->programs, key, json_true());
     else
         json_object_del(runner->programs, key);
