@@ -11,6 +11,9 @@
 opc_status opc_random_kernel(uint64_t seed, int64_t number, unsigned ops, opc_level_visitor visit,
                              void *context);
 
+/* The index of the op that such a kernel has, if it is drawn for all ops. */
+int opc_random_kernel_op(uint64_t seed, int64_t number);
+
 /* A few small cases, of which each suits as many of this kernel's choices as any does. */
 opc_status opc_random_cases_for(const char *line, uint64_t seed, unsigned ops,
                                 opc_level_visitor visit, void *context);

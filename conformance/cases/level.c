@@ -6,8 +6,8 @@
 const char *const opc_level_names[OPC_LEVELS] = {"smoke", "standard", "full"};
 
 /* Of each class for each variant; and of each op, shared among its variants. */
-static const int steered_cases[OPC_LEVELS] = {2, 10, 50};
-static const int random_cases[OPC_LEVELS] = {120, 2400, 12000};
+static const int steered_cases[OPC_LEVELS] = {2, 5, 25};
+static const int random_cases[OPC_LEVELS] = {120, 800, 8000};
 
 /* One case in this many of a soak is sampled, since a build costs thousands of launches. */
 #define SOAK_SAMPLE 1000

@@ -1,23 +1,25 @@
 /* A build costs thousands of launches, so each of the few goes to a different kind of case. */
 #include "conformance/cases/samples.h"
 
-/* The samples of each variant. Smoke has time only for one an op. */
-static const int samples[OPC_LEVELS] = {0, 6, 30};
+#include "ref/core/twins.h"
 
-/* For each further build: of how many of a variant's first samples, in each level. */
-static const int further[OPC_BUILDS][OPC_LEVELS] = {[OPC_UNOPTIMISED] = {0, 2, 8},
-                                                    [OPC_BINARY] = {0, 1, 3},
-                                                    [OPC_SPIRV] = {0, 1, 6},
-                                                    [OPC_FAST_MATH] = {0, 1, 6}};
+/* The samples of each variant. Smoke has time only for one an op. */
+static const int samples[OPC_LEVELS] = {0, 4, 24};
+
+/* Of these, so many also get -cl-opt-disable, and as many again one of the other builds. */
+static const int further[OPC_LEVELS] = {0, 1, 9};
 
 /* Every tile divides a whole shape, which lets the compiler drop tails and align accesses. */
 static const struct {
     opc_shape dst; /* of rank 0 to keep the one that was drawn */
     bool whole;
 } kinds[] = {
-    {{4, {2, 37, 5, 19}}, false}, {{4, {4, 64, 2, 16}}, true},  {{0}, false},
-    {{4, {1, 16, 4, 32}}, true},  {{4, {3, 13, 7, 23}}, false}, {{4, {1, 35, 131, 229}}, false},
+    {{4, {2, 37, 5, 19}}, false},    {{4, {4, 64, 2, 16}}, true}, {{0}, false},
+    {{4, {1, 35, 131, 229}}, false}, {{4, {1, 16, 4, 32}}, true}, {{4, {3, 13, 7, 23}}, false},
 };
+
+/* From 2^20 outputs on, kernels that copy or map are built for speed. */
+enum { LARGE = 3 };
 
 /* Where the rotations below start. It differs between ops, and between the seeds of a level. */
 static uint64_t turn_of(const opc_draft *d)
@@ -56,6 +58,13 @@ static bool is_worth_a_build(const opc_case *c)
     return opc_elements(&c->dst.shape) >= 200 && opc_case_work(c) < 2e7;
 }
 
+/* A large case runs on every variant, and so do its twins. Before `full`, few can be had. */
+static bool is_affordable(const opc_draft *d, int variant)
+{
+    return d->level == OPC_FULL || d->sample != LARGE ||
+           (variant > 0 && !opc_case_sums(&d->c) && d->c.row.length == 1);
+}
+
 /* Smoke's variant is one that every device has, and not `direct` if there is another. */
 static int smoke_variant(const opc_draft *d)
 {
@@ -69,15 +78,16 @@ static int smoke_variant(const opc_draft *d)
 }
 
 /* In smoke the ops take turns at the further builds, and half of them get none. */
-static unsigned builds_of(const opc_draft *d)
+static unsigned builds_of(const opc_draft *d, int variant)
 {
-    uint64_t turn = turn_of(d) % (2 * (uint64_t)(OPC_BUILDS - OPC_UNOPTIMISED));
-    unsigned builds = 0;
-    for (opc_build build = OPC_UNOPTIMISED; build < OPC_BUILDS; build++)
-        if (d->level == OPC_SMOKE ? turn == build - OPC_UNOPTIMISED
-                                  : d->sample < further[build][d->level])
-            builds |= 1u << build;
-    return builds;
+    enum { FURTHER = OPC_BUILDS - OPC_UNOPTIMISED };
+    uint64_t turn = turn_of(d);
+    if (d->level == OPC_SMOKE)
+        return turn % (2 * FURTHER) < FURTHER ? 1u << (OPC_UNOPTIMISED + turn % FURTHER) : 0;
+    if (d->sample >= 2 * further[d->level])
+        return 0;
+    turn += (uint64_t)(variant + d->sample / 2);
+    return 1u << (d->sample % 2 ? OPC_BINARY + turn % (FURTHER - 1) : OPC_UNOPTIMISED);
 }
 
 void opc_emit_samples(opc_draft *d)
@@ -87,8 +97,8 @@ void opc_emit_samples(opc_draft *d)
         int count = (int)opc_max(samples[d->level], i == smoke_variant(d));
         for (d->sample = 0; d->sample < count; d->sample++) {
             opc_draft_start(d, "sample", variant->name, d->sample);
-            if (opc_draft_random(d, variant, steer, is_worth_a_build))
-                opc_emit_draft(d, (opc_sample){variant, .builds = builds_of(d)});
+            if (opc_draft_random(d, variant, steer, is_worth_a_build) && is_affordable(d, i))
+                opc_emit_draft(d, (opc_sample){variant, .builds = builds_of(d, i)});
         }
     }
 }

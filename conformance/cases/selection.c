@@ -198,7 +198,8 @@ static opc_status collect_level(collector *all)
     OPC_TRY(opc_level_cases_of(s->ops, level, s->seed, collect_of_level, all));
     /* They are drawn for all ops and then narrowed, so a narrowed level is a part of the whole. */
     for (int i = 0; i < level_kernels[level]; i++)
-        OPC_TRY(opc_random_kernel(s->seed, i, 0, collect, all));
+        if (!s->ops || s->ops >> opc_random_kernel_op(s->seed, i) & 1)
+            OPC_TRY(opc_random_kernel(s->seed, i, 0, collect, all));
     return level == OPC_SMOKE ? OPC_OK : collect_corpus(all);
 }
 

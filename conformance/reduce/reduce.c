@@ -156,7 +156,8 @@ opc_status opc_reduce(const opc_failure *failure, const char *dir, json_t **summ
     r.exact = r.least.standalone;
     r.setup.golden = NULL; /* a dataset lacks the smaller cases */
     r.setup.exchange = 0;
-    r.runner = (opc_runner){.setup = &r.setup, .programs = json_object()};
+    opc_history history = {0};
+    r.runner = (opc_runner){.setup = &r.setup, .history = &history};
     r.reason = opc_json_text(failure->reason);
     r.notes = json_array();
 
@@ -170,7 +171,8 @@ opc_status opc_reduce(const opc_failure *failure, const char *dir, json_t **summ
     *summary = status == OPC_OK ? json_incref(all) : NULL;
 
     opc_runner_stop(&r.runner);
-    json_t *held[] = {all, r.runner.programs, r.reason, r.notes};
+    opc_history_release(&history);
+    json_t *held[] = {all, r.reason, r.notes};
     for (int i = 0; i < OPC_COUNT(held); i++)
         json_decref(held[i]);
     free(r.standalone);

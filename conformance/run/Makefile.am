@@ -1,5 +1,6 @@
 libsuite_a_SOURCES += \
 	conformance/run/fleet.c conformance/run/fleet.h \
+	conformance/run/history.c conformance/run/history.h \
 	conformance/run/pool.c conformance/run/pool.h \
 	conformance/run/probe.c \
 	conformance/run/process.c conformance/run/process.h \

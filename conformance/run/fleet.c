@@ -12,15 +12,28 @@ static const opc_device *find_exactly(const opc_fleet *fleet, const char *name)
     return NULL;
 }
 
+/* A description says in words what its device lacks. */
+static unsigned capabilities_in(const json_t *description)
+{
+    unsigned capabilities = OPC_HAS_EVERYTHING;
+    size_t i;
+    const json_t *words;
+    json_array_foreach (json_object_get(description, "lacks"), i, words)
+        for (unsigned bit = 1; bit & OPC_HAS_EVERYTHING; bit <<= 1)
+            if (!strcmp(json_string_value(words), opc_lacking(&(opc_limits){0}, bit)))
+                capabilities &= ~bit;
+    return capabilities;
+}
+
 opc_status opc_fleet_add(opc_fleet *fleet, opc_device_kind kind, json_t *description, int index)
 {
     if (fleet->count == OPC_MAX_DEVICES) {
         json_decref(description);
         return opc_fail("the devices are past the limit of %d", OPC_MAX_DEVICES);
     }
-    fleet->device[fleet->count++] =
-        (opc_device){kind, opc_member(description, "name"), opc_member(description, "library"),
-                     index, description};
+    fleet->device[fleet->count++] = (opc_device){
+        kind,        opc_member(description, "name"), opc_member(description, "library"), index,
+        description, capabilities_in(description)};
     return OPC_OK;
 }
 

@@ -16,10 +16,11 @@ typedef enum {
 
 typedef struct {
     opc_device_kind kind;
-    const char *name;    /* unique in its fleet */
-    const char *library; /* the driver of an OpenCL device */
-    int index;           /* among its driver's devices */
-    json_t *description; /* for run.json. It owns the strings above */
+    const char *name;      /* unique in its fleet */
+    const char *library;   /* the driver of an OpenCL device */
+    int index;             /* among its driver's devices */
+    json_t *description;   /* for run.json. It owns the strings above */
+    unsigned capabilities; /* as in opc_limits */
 } opc_device;
 
 typedef struct {

@@ -62,22 +62,21 @@ static void find_stretch(schedule *s, stretch *mine)
     *mine = taken;
 }
 
-/* Whether this check's generated kernel has hung on its device. `now` records that it has. */
-static bool has_hung(opc_pool *pool, const opc_check *check, bool now)
+/* Whether this generated kernel has hung on its device. `now` records that it has. */
+static bool has_hung(opc_pool *pool, const opc_target *target, bool now)
 {
-    if (!check->kernel || strcmp(check->variant, opc_generated_variant.name) != 0)
+    if (target->variant != &opc_generated_variant)
         return false;
-    char key[1024 + OPC_MAX_KERNEL_LINE];
-    snprintf(key, sizeof key, "%s\n%s %s", check->device, check->build, check->kernel);
+    char key[OPC_MAX_KERNEL_LINE + 16];
+    snprintf(key, sizeof key, "%d %s", target->build, target->kernel);
+    json_t *hung = opc_history_of(&pool->history, target->device)->hung;
     if (now)
-        json_object_set_new(pool->programs, key, json_true());
-    return json_object_get(pool->programs, key);
+        json_object_set_new(hung, key, json_true());
+    return json_object_get(hung, key);
 }
 
 static opc_status record(schedule *s, const opc_case *c, const opc_check *check)
 {
-    if (check->status == OPC_TIMEOUT)
-        has_hung(s->pool, check, true);
     OPC_TRY(opc_recorder_add(s->pool->recorder, c, check));
     s->pool->cut_short |= s->pool->fail_fast && opc_recorder_failing(s->pool->recorder);
     return OPC_OK;
@@ -99,7 +98,7 @@ static opc_status sift_targets(schedule *s, job *j)
                           .reason = "the case needs more memory than --max-memory allows"};
         if (opc_recorder_has(s->pool->recorder, &skip))
             continue;
-        bool hung = has_hung(s->pool, &skip, false);
+        bool hung = has_hung(s->pool, target, false);
         if (hung)
             skip.reason = "this kernel has already timed out on another case";
         if (hung || opc_case_memory(&j->c) > s->pool->max_memory)
@@ -136,6 +135,8 @@ static opc_status tend(schedule *s, job *j, opc_runner *runner)
 {
     if (runner->phase == OPC_FINISHED) {
         runner->phase = OPC_IDLE;
+        if (runner->check.status == OPC_TIMEOUT)
+            has_hung(s->pool, &runner->target, true);
         OPC_TRY(record(s, &j->c, &runner->check));
     }
     if (runner->phase != OPC_IDLE || s->pool->cut_short)
@@ -176,10 +177,9 @@ opc_status opc_pool_run(opc_pool *pool, const opc_selection *selection)
 {
     if (!pool->runners) {
         pool->runners = calloc((size_t)pool->jobs, sizeof *pool->runners);
-        pool->programs = json_object();
         for (int i = 0; pool->runners && i < pool->jobs; i++)
             pool->runners[i] =
-                (opc_runner){.setup = &pool->options->setup, .programs = pool->programs};
+                (opc_runner){.setup = &pool->options->setup, .history = &pool->history};
     }
     int drivers = opc_fleet_drivers(pool->fleet);
     schedule s = {.pool = pool,
@@ -196,7 +196,6 @@ void opc_pool_release(opc_pool *pool)
     for (int i = 0; pool->runners && i < pool->jobs; i++)
         opc_runner_stop(&pool->runners[i]);
     free(pool->runners);
-    json_decref(pool->programs);
+    opc_history_release(&pool->history);
     pool->runners = NULL;
-    pool->programs = NULL;
 }

@@ -18,7 +18,7 @@ typedef struct {
     bool fail_fast;
 
     bool cut_short; /* by fail_fast */
-    json_t *programs;
+    opc_history history;
     opc_runner *runners; /* they last from one selection to the next */
 } opc_pool;
 

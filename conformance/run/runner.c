@@ -12,11 +12,12 @@
 #define START_ATTEMPTS 3
 
 /*
- * Some drivers hang on many generated kernels. These are all small, so each gets this many times
- * what a passing one has taken on its device, but no less than these seconds.
+ * Some drivers hang on many generated kernels, and on some of the corpus. These are all small, so
+ * each gets this many times what a passing one has taken on its device, but no less than these
+ * seconds.
  */
-#define GENERATED_PATIENCE 30
-#define GENERATED_LEAST_SECONDS 20
+#define SMALL_PATIENCE 30
+#define SMALL_LEAST_SECONDS 20
 
 static void replace(json_t **place, json_t *value)
 {
@@ -24,30 +25,21 @@ static void replace(json_t **place, json_t *value)
     *place = value;
 }
 
-/* Adds to a number that all runners keep for this device, and returns the sum. */
-static double add_shared(const opc_runner *runner, const char *name, double more)
+/* A generated kernel, or one of the corpus. */
+static bool is_small(const opc_runner *runner)
 {
-    char key[1024];
-    snprintf(key, sizeof key, "%s\n%s", runner->target.device->name, name);
-    double total = json_number_value(json_object_get(runner->programs, key)) + more;
-    json_object_set_new(runner->programs, key, json_real(total));
-    return total;
-}
-
-static bool is_generated(const opc_runner *runner)
-{
-    return runner->target.variant == &opc_generated_variant;
+    return runner->target.variant && runner->target.variant->provide;
 }
 
 static double seconds_for(const opc_runner *runner, opc_phase phase)
 {
     if (phase == OPC_STARTING)
         return opc_start_timeout(runner->setup);
+    const opc_device_history *past = runner->past;
     double seconds = runner->setup->timeout;
-    if (seconds == OPC_DEFAULT_TIMEOUT && is_generated(runner) &&
-        add_shared(runner, "timed", 0) > 0) {
-        double mean = add_shared(runner, "seconds", 0) / add_shared(runner, "timed", 0);
-        seconds = fmin(seconds, fmax(GENERATED_LEAST_SECONDS, GENERATED_PATIENCE * mean));
+    if (seconds == OPC_DEFAULT_TIMEOUT && is_small(runner) && past->small_kernels) {
+        double mean = past->small_seconds / past->small_kernels;
+        seconds = fmin(seconds, fmax(SMALL_LEAST_SECONDS, SMALL_PATIENCE * mean));
     }
     return phase == OPC_BUILDING ? seconds : seconds * runner->size;
 }
@@ -61,9 +53,9 @@ static void enter(opc_runner *runner, opc_phase phase)
 /* Returns how many bytes of the device's memory all workers then hold. */
 static double hold_memory(opc_runner *runner, double bytes)
 {
-    double total = add_shared(runner, "memory", bytes - runner->memory_held);
+    runner->past->memory += bytes - runner->memory_held;
     runner->memory_held = bytes;
-    return total;
+    return runner->past->memory;
 }
 
 static void answer_memory(opc_runner *runner)
@@ -105,18 +97,15 @@ static void finish(opc_runner *runner, json_t *reply)
         hold_memory(runner, 0);
     json_t *check = json_object_get(reply, "check");
     if (runner->phase == OPC_BUILDING)
-        json_object_set(runner->programs, json_string_value(runner->program), check);
+        json_object_set(runner->past->programs, json_string_value(runner->program), check);
     if (runner->phase == OPC_STARTING) {
-        const char *name = runner->target.device->name;
-        json_int_t failures = json_integer_value(json_object_get(runner->programs, name)) + 1;
-        json_object_set_new(runner->programs, name,
-                            failures < START_ATTEMPTS ? json_integer(failures)
-                                                      : json_incref(check));
+        runner->past->failed_starts++;
+        replace(&runner->past->last_start, json_incref(check));
     }
     opc_check_from_json(check, &runner->check);
-    if (runner->check.status == OPC_PASS && runner->build_start > 0 && is_generated(runner)) {
-        add_shared(runner, "timed", 1);
-        add_shared(runner, "seconds", opc_time_awake() - runner->build_start);
+    if (runner->check.status == OPC_PASS && runner->build_start > 0 && is_small(runner)) {
+        runner->past->small_kernels++;
+        runner->past->small_seconds += opc_time_awake() - runner->build_start;
     }
     runner->phase = OPC_FINISHED;
 }
@@ -124,9 +113,8 @@ static void finish(opc_runner *runner, json_t *reply)
 static opc_status start_worker(opc_runner *runner)
 {
     const opc_device *device = runner->target.device;
-    const json_t *lost = json_object_get(runner->programs, device->name);
-    if (json_is_object(lost)) {
-        finish(runner, same_outcome(runner, lost));
+    if (runner->past->failed_starts >= START_ATTEMPTS) {
+        finish(runner, same_outcome(runner, runner->past->last_start));
         return OPC_OK;
     }
     const char *key = opc_member(device->description, "driver_key");
@@ -161,6 +149,7 @@ opc_status opc_runner_begin(opc_runner *runner, const opc_case *c, const opc_tar
                             json_t *extra)
 {
     runner->target = *target;
+    runner->past = opc_history_of(runner->history, target->device);
     runner->size = 1 + opc_case_work(c) * 0x1p-27 + opc_case_memory(c) * 0x1p-30;
     runner->build_start = 0;
     replace(&runner->first_failure, NULL);
@@ -189,7 +178,7 @@ opc_status opc_runner_begin(opc_runner *runner, const opc_case *c, const opc_tar
 static void answer_program(opc_runner *runner)
 {
     const char *key = json_string_value(runner->program);
-    json_t *state = json_object_get(runner->programs, key);
+    json_t *state = json_object_get(runner->past->programs, key);
     if (json_is_false(state)) {
         runner->phase = OPC_WAITING;
         return;
@@ -197,7 +186,7 @@ static void answer_program(opc_runner *runner)
     if (json_is_object(state))
         replace(&runner->verdict, same_outcome(runner, state));
     else if (!state)
-        json_object_set_new(runner->programs, key, json_false());
+        json_object_set_new(runner->past->programs, key, json_false());
     enter(runner, runner->verdict ? OPC_RUNNING : OPC_BUILDING);
     runner->build_start = opc_time_awake();
     opc_channel_send(&runner->process.channel, json_pack("{sb}", "build", !runner->verdict));
@@ -206,11 +195,11 @@ static void answer_program(opc_runner *runner)
 static void note_built(opc_runner *runner)
 {
     const char *key = json_string_value(runner->program);
-    /* A generated program does not come again, and a soak has no end of them. */
-    if (runner->target.build == OPC_GENERIC && !is_generated(runner))
-        json_object_set_new(runner->programs, key, json_true());
+    /* A small kernel's program does not come again, and a soak has no end of them. */
+    if (runner->target.build == OPC_GENERIC && !is_small(runner))
+        json_object_set_new(runner->past->programs, key, json_true());
     else
-        json_object_del(runner->programs, key);
+        json_object_del(runner->past->programs, key);
     enter(runner, OPC_RUNNING);
 }
 
@@ -274,10 +263,10 @@ static void take_message(opc_runner *runner, json_t *message)
     opc_check check;
     const char *program = opc_member(message, "program"), *error = opc_member(message, "error");
     if (json_object_get(message, "ready")) {
-        json_object_del(runner->programs, runner->target.device->name);
+        runner->past->failed_starts = 0;
         send_request(runner);
     } else if (program) {
-        replace(&runner->program, json_sprintf("%s\n%s", runner->target.device->name, program));
+        replace(&runner->program, json_string(program));
         answer_program(runner);
     } else if (json_object_get(message, "memory")) {
         runner->memory_wanted = json_number_value(json_object_get(message, "memory"));
@@ -374,7 +363,7 @@ opc_status opc_runner_check(opc_runner *runner, const opc_case *c, const opc_tar
 void opc_runner_stop(opc_runner *runner)
 {
     if (runner->phase == OPC_BUILDING)
-        json_object_del(runner->programs, json_string_value(runner->program));
+        json_object_del(runner->past->programs, json_string_value(runner->program));
     if (runner->memory_held > 0)
         hold_memory(runner, 0);
     opc_process_stop(&runner->process);
@@ -383,5 +372,5 @@ void opc_runner_stop(opc_runner *runner)
     json_decref(runner->program);
     json_decref(runner->verdict);
     json_decref(runner->reply);
-    *runner = (opc_runner){.setup = runner->setup, .programs = runner->programs};
+    *runner = (opc_runner){.setup = runner->setup, .history = runner->history};
 }

@@ -3,7 +3,7 @@
 #define OPC_RUNNER_H
 
 #include "conformance/report/check.h"
-#include "conformance/run/fleet.h"
+#include "conformance/run/history.h"
 
 typedef enum {
     OPC_IDLE,
@@ -17,13 +17,7 @@ typedef enum {
 
 typedef struct {
     const opc_setup *setup;
-    /*
-     * Shared by the runners of a command. For each device's program: false while it is first being
-     * built, true once it has been, or the check that it failed in. For each device: the bytes of
-     * its memory that workers hold, how long generated kernels take, and how often in a row it has
-     * failed to start.
-     */
-    json_t *programs;
+    opc_history *history; /* shared by the runners of a command */
 
     opc_process process;
     const opc_device *loaded; /* what the process serves */
@@ -34,6 +28,7 @@ typedef struct {
     double deadline, build_start;
     double memory_wanted, memory_held; /* on the device */
     opc_target target;
+    opc_device_history *past; /* of the target's device */
     json_t *request, *first_failure;
     json_t *program; /* the key that this check builds */
     json_t *verdict; /* a check that stands in for the worker's reply */

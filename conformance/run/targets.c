@@ -48,18 +48,6 @@ static bool is_built(const opc_fleet_options *options, const opc_variant *varian
                                     (build == OPC_SPECIALISED || sample->builds >> build & 1));
 }
 
-static unsigned capabilities_of(const opc_device *device)
-{
-    unsigned capabilities = OPC_HAS_EVERYTHING;
-    size_t i;
-    const json_t *words;
-    json_array_foreach (json_object_get(device->description, "lacks"), i, words)
-        for (unsigned bit = 1; bit & OPC_HAS_EVERYTHING; bit <<= 1)
-            if (!strcmp(json_string_value(words), opc_lacking(&(opc_limits){0}, bit)))
-                capabilities &= ~bit;
-    return capabilities;
-}
-
 /* A line that the user gives stays as it is, so a device that cannot run it records a skip. */
 static void add_shared(opc_targets *targets, const opc_fleet_options *options, const opc_case *c,
                        opc_target target)
@@ -69,7 +57,7 @@ static void add_shared(opc_targets *targets, const opc_fleet_options *options, c
         return;
     if (!options->kernel && target.variant->fit_line) {
         opc_text text = opc_text_over(targets->fitted, sizeof targets->fitted);
-        target.variant->fit_line(target.kernel, c, capabilities_of(target.device), &text);
+        target.variant->fit_line(target.kernel, c, target.device->capabilities, &text);
         target.kernel = targets->fitted;
     }
     target.build = options->build >= 0 ? (opc_build)options->build : OPC_GENERIC;

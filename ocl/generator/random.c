@@ -111,17 +111,32 @@ static int weight_of(unsigned ops, int op)
     return lowering && (!ops || ops >> op & 1) ? lowering->weight : 0;
 }
 
-opc_status opc_random_kernel(uint64_t seed, int64_t number, unsigned ops, opc_level_visitor visit,
-                             void *context)
+/* Returns -1 if none of the ops has generated kernels. */
+static int draw_op(dice *d, unsigned ops)
 {
-    dice d = dice_for(seed, number);
     int total = 0, op = 0;
     for (int i = 0; i < OPC_OPS; i++)
         total += weight_of(ops, i);
     if (!total)
-        return opc_fail("no kernel can be generated for the ops that --op names");
-    for (int ticket = roll(&d, total); (ticket -= weight_of(ops, op)) >= 0;)
+        return -1;
+    for (int ticket = roll(d, total); (ticket -= weight_of(ops, op)) >= 0;)
         op++;
+    return op;
+}
+
+int opc_random_kernel_op(uint64_t seed, int64_t number)
+{
+    dice d = dice_for(seed, number);
+    return draw_op(&d, 0);
+}
+
+opc_status opc_random_kernel(uint64_t seed, int64_t number, unsigned ops, opc_level_visitor visit,
+                             void *context)
+{
+    dice d = dice_for(seed, number);
+    int op = draw_op(&d, ops);
+    if (op < 0)
+        return opc_fail("no kernel can be generated for the ops that --op names");
     char keys[400];
     opc_case c;
     for (int tries = 0; tries == 0 || size_case(keys, &d, &c) != OPC_OK; tries++) {

@@ -181,11 +181,15 @@ static void begin_stage(opc_planner *planner, opc_type type, int dst, bool direc
     opc_plan_tensor(planner, "DST", &planner->c->dst);
     opc_plan_arg(planner, "TYPE", type);
     opc_plan_post(planner);
-    /* A driver that cannot compile vload_half, such as Clover, still runs the direct kernels. */
+    /*
+     * A generic program takes every type. But Clover, of OpenCL 1.1, cannot compile vload_half, so
+     * up to that version the direct kernels have a second program without it.
+     */
+    bool every_type = planner->build == OPC_GENERIC && (!direct || planner->limits->version > 11);
     bool halves = type == OPC_F16 || planner->c->dst_type == OPC_F16;
     for (int i = 0; i < planner->c->inputs; i++) /* block formats have f16 scales */
         halves |= planner->c->input[i].type == OPC_F16 || planner->c->input[i].format;
-    opc_plan_define(planner, "HAS_F16", halves || (!direct && planner->build == OPC_GENERIC));
+    opc_plan_define(planner, "HAS_F16", halves || every_type);
 }
 
 static opc_status store_table(opc_planner *planner)

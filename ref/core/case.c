@@ -77,7 +77,7 @@ const opc_key *opc_key_find(const opc_op *op, const char *name)
 {
     const opc_key *keys[OPC_MAX_KEYS];
     for (int i = opc_keys_of(op, keys); i--;)
-        if (!strcmp(keys[i]->name, name))
+        if (*keys[i]->name == *name && !strcmp(keys[i]->name, name))
             return keys[i];
     return NULL;
 }

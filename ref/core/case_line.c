@@ -42,7 +42,7 @@ static opc_status parse_value(opc_case *c, const opc_key *key, const char *value
 
 static int key_position(const opc_key *const *keys, int count, const char *name)
 {
-    while (count-- && strcmp(keys[count]->name, name) != 0)
+    while (count-- && (*keys[count]->name != *name || strcmp(keys[count]->name, name) != 0))
         continue;
     return count;
 }
@@ -212,13 +212,16 @@ void opc_text_add_case(opc_text *text, const opc_case *c)
 {
     const opc_key *keys[OPC_MAX_KEYS];
     int count = opc_keys_of(c->op, keys);
-    opc_text_add(text, "%s", c->op->name);
+    opc_text_puts(text, c->op->name);
     for (int i = 0; i < count; i++) {
         char buffer[OPC_MAX_LINE];
         opc_text value = opc_text_over(buffer, sizeof buffer);
         opc_text_add_key(&value, keys[i], opc_key_field(c, keys[i]));
-        if (!is_default(c, keys[i], buffer))
-            opc_text_add(text, " %s=%s", keys[i]->name, buffer);
+        if (is_default(c, keys[i], buffer))
+            continue;
+        const char *parts[] = {" ", keys[i]->name, "=", buffer};
+        for (int part = 0; part < OPC_COUNT(parts); part++)
+            opc_text_puts(text, parts[part]);
     }
 }
 
@@ -226,7 +229,7 @@ void opc_text_add_case(opc_text *text, const opc_case *c)
 static void copy_words(const char *line, char *words)
 {
     for (bool inside = false; *line; line++) {
-        inside = strchr("[(", *line) || (inside && !strchr("])", *line));
+        inside = *line == '[' || *line == '(' || (inside && *line != ']' && *line != ')');
         if (!inside || *line != ' ')
             *words++ = (char)(*line >= 'A' && *line <= 'Z' ? *line - 'A' + 'a' : *line);
     }

@@ -110,7 +110,7 @@ opc_status opc_key_parse(const opc_key *key, char *text, void *field)
 
 static void add_choice(opc_text *text, const char *names)
 {
-    opc_text_add(text, "%.*s", (int)strcspn(names, " "), names);
+    opc_text_put(text, names, (size_t)(strchrnul(names, ' ') - names));
 }
 
 static void add_number(opc_text *text, double value)
@@ -125,10 +125,10 @@ static void add_list(opc_text *text, const opc_key *key, const void *field)
 {
     int count = *(const int *)field;
     if (!count)
-        opc_text_add(text, "none");
+        opc_text_puts(text, "none");
     for (int i = 0; i < count; i++) {
         if (i)
-            opc_text_add(text, ",");
+            opc_text_puts(text, ",");
         if (key->kind == OPC_KEY_POST)
             opc_text_add_post(text, &((const opc_chain *)field)->step[i]);
         else if (key->kind == OPC_KEY_NUMBERS)
@@ -155,7 +155,7 @@ double opc_key_number(const opc_case *c, const opc_key *key)
 void opc_text_add_key(opc_text *text, const opc_key *key, const void *field)
 {
     if (is_auto(key, field) || (key->kind == OPC_KEY_SHAPE && !((const opc_shape *)field)->rank)) {
-        opc_text_add(text, "%s", key->fallback ? key->fallback : "none");
+        opc_text_puts(text, key->fallback ? key->fallback : "none");
         return;
     }
     switch (key->kind) {

@@ -27,6 +27,13 @@ void opc_text_add(opc_text *text, const char *format, ...)
         text->length += (size_t)wanted < room ? (size_t)wanted : room - 1;
 }
 
+void opc_text_put(opc_text *text, const char *string, size_t length)
+{
+    size_t room = text->size - text->length - 1, taken = length < room ? length : room;
+    memcpy(text->data + text->length, string, taken);
+    text->data[text->length += taken] = '\0';
+}
+
 static locale_t enter_c_locale(void)
 {
     return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));

@@ -2,6 +2,8 @@
 #ifndef OPC_TEXT_H
 #define OPC_TEXT_H
 
+#include <string.h>
+
 #include "ref/core/base.h"
 
 /* What does not fit is cut off. The buffer always ends in NUL. */
@@ -13,6 +15,14 @@ typedef struct {
 
 opc_text opc_text_over(char *buffer, size_t size);
 void opc_text_add(opc_text *text, const char *format, ...) OPC_PRINTF(2, 3);
+
+/* Without the cost of a format: a level writes the lines of a million drafts. */
+void opc_text_put(opc_text *text, const char *string, size_t length);
+
+static inline void opc_text_puts(opc_text *text, const char *string)
+{
+    opc_text_put(text, string, strlen(string));
+}
 
 /* The fewest digits that read back as the same f32, whatever the process's locale. */
 void opc_text_add_real(opc_text *text, float value);

@@ -15,6 +15,7 @@ typedef struct {
     int repeat;
 
     opc_runner runner;
+    opc_history history;
     const opc_device *device;
     double copy_rate; /* bytes read and written in a second, or 0 before it is measured */
     int passed, failed;
@@ -126,12 +127,12 @@ static int time_fleet(benchmark *b, const opc_fleet *fleet, const opc_selection 
     b->fleet.setup.timeout *= b->repeat;
     if (b->fleet.build < 0)
         b->fleet.build = OPC_SPECIALISED;
-    b->runner = (opc_runner){.setup = &b->fleet.setup, .programs = json_object()};
+    b->runner = (opc_runner){.setup = &b->fleet.setup, .history = &b->history};
     opc_status status = OPC_OK;
     for (int i = 0; i < fleet->count && status == OPC_OK; i++)
         status = time_device(b, &fleet->device[i], selection);
     opc_runner_stop(&b->runner);
-    json_decref(b->runner.programs);
+    opc_history_release(&b->history);
     if (status != OPC_OK)
         return opc_refuse();
     return b->failed ? OPC_EXIT_FAIL : b->passed ? OPC_EXIT_PASS : OPC_EXIT_UNTESTED;

@@ -142,13 +142,14 @@ static int on_device(const evaluation *e, const opc_device *device)
     json_t *given = json_array();
     for (int i = 0; i < e->c.inputs; i++)
         json_array_append_new(given, json_boolean(e->given[i]));
-    opc_runner runner = {.setup = &e->fleet.setup, .programs = json_object()};
+    opc_history history = {0};
+    opc_runner runner = {.setup = &e->fleet.setup, .history = &history};
     int status = opc_runner_check(&runner, &e->c, &targets.item[0],
                                   json_pack("{so}", "given", given)) == OPC_OK
                      ? take_check(e, &runner.check)
                      : opc_refuse();
     opc_runner_stop(&runner);
-    json_decref(runner.programs);
+    opc_history_release(&history);
     return status;
 }
 

@@ -44,9 +44,9 @@ static opc_status check_everywhere(const opc_fleet *fleet, opc_runner *runners, 
 static int serve(const opc_fleet *fleet, const opc_setup *setup)
 {
     static opc_runner runners[OPC_MAX_DEVICES];
-    json_t *programs = json_object();
+    static opc_history history;
     for (int i = 0; i < fleet->count; i++)
-        runners[i] = (opc_runner){.setup = setup, .programs = programs};
+        runners[i] = (opc_runner){.setup = setup, .history = &history};
     opc_channel channel = {.fd = STDIN_FILENO};
     opc_status status = OPC_OK;
     for (json_t *request; status == OPC_OK && (request = opc_channel_receive(&channel));) {
@@ -59,7 +59,7 @@ static int serve(const opc_fleet *fleet, const opc_setup *setup)
     for (int i = 0; i < fleet->count; i++)
         opc_runner_stop(&runners[i]);
     opc_channel_close(&channel);
-    json_decref(programs);
+    opc_history_release(&history);
     return status == OPC_OK ? OPC_EXIT_PASS : opc_refuse();
 }
 

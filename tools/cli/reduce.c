@@ -87,7 +87,8 @@ static int reduce_check(arguments *a, const opc_runner *runner)
 
 static int reduce_on(arguments *a)
 {
-    opc_runner runner = {.setup = &a->fleet.setup, .programs = json_object()};
+    opc_history history = {0};
+    opc_runner runner = {.setup = &a->fleet.setup, .history = &history};
     int passed = 0, status;
     if (find_failure(a, &runner, &passed) != OPC_OK) {
         status = opc_refuse();
@@ -98,7 +99,7 @@ static int reduce_on(arguments *a)
         status = passed ? OPC_EXIT_PASS : OPC_EXIT_UNTESTED;
     }
     opc_runner_stop(&runner);
-    json_decref(runner.programs);
+    opc_history_release(&history);
     return status;
 }
 
