@@ -337,7 +337,7 @@ opc_status opc_standalone_plan(const char *text, const opc_case *c, opc_build bu
     if (!program->source)
         return opc_no_memory();
     program->length = strlen(program->source);
-    OPC_TRY(opc_program_set_build(program, build, r.options, options->build_options));
+    OPC_TRY(opc_program_set_build(plan, program, build, r.options, options->build_options));
     if (r.form != OPC_FROM_SOURCE)
         program->form = r.form;
     opc_plan_check_limits(plan);

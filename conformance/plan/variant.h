@@ -20,10 +20,12 @@ extern const char *const opc_build_names[OPC_BUILDS];
 /* The same names, for help and messages. */
 #define OPC_BUILD_NAMES "generic, specialised, specialised-opt-disable, binary, spirv or relaxed"
 
-/* Gives a program the build's form, and its options between `first` and `last`, which may be NULL.
+/*
+ * Gives one of the plan's programs the build's form, and its options between `first` and `last`,
+ * which may be NULL. Skips the plan if the device cannot be held to that build's limits.
  */
-opc_status opc_program_set_build(opc_program *program, opc_build build, const char *first,
-                                 const char *last);
+opc_status opc_program_set_build(opc_plan *plan, opc_program *program, opc_build build,
+                                 const char *first, const char *last);
 
 /* By its name, in any letter case. */
 bool opc_build_find(const char *name, opc_build *build);

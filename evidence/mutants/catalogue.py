@@ -29,6 +29,12 @@ class Mutant:
     def variant(self) -> str:
         return self.keys["on"].split()[1]
 
+    def is_beyond(self, limits: str) -> bool:
+        """Whether a simulated device with these limits never meets the fault."""
+        groups = [int(size) for size in re.findall(r"group=(\d+)", limits)]
+        too_large = any(size < int(self.keys.get("group", 1)) for size in groups)
+        return too_large or ("subnormals" in self.keys and "flush" in limits)
+
     def kernel(self) -> Path:
         found = list((HERE.parents[1] / "ocl").rglob(self.keys["file"]))
         if len(found) != 1:

@@ -102,6 +102,8 @@ class Trial:
         return catch
 
     def outcome(self) -> Outcome:
+        if self.mutant.is_beyond(self.options.simulate):
+            return Outcome("skipped", "it needs larger work-groups, or subnormals")
         try:
             for level in LEVELS:
                 failure = self.first_catch(level)

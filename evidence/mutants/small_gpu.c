@@ -55,6 +55,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t s
         if (limit[WATCHDOG] > 0)
             *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
         break;
+    case CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: *(cl_bool *)value |= limit[WATCHDOG] > 0; break;
     case CL_DEVICE_SINGLE_FP_CONFIG:
         if (limit[FLUSH] > 0)
             *(cl_device_fp_config *)value &= ~(cl_device_fp_config)CL_FP_DENORM;

@@ -175,7 +175,7 @@ static opc_status plan_tree(const opc_tree *tree, opc_build build, const opc_pla
     opc_tree_print(out, tree);
     if (fclose(out))
         return opc_no_memory();
-    OPC_TRY(opc_program_set_build(program, build, tree->options, options->build_options));
+    OPC_TRY(opc_program_set_build(plan, program, build, tree->options, options->build_options));
     for (int i = 0; i < tree->function_count; i++)
         if (tree->function[i].dimensions && tree->function[i].body)
             plan_launch(tree, &tree->function[i], plan);

@@ -240,8 +240,8 @@ static opc_status end_stage(opc_planner *planner, const opc_plan_options *option
     opc_write_program(out, stage, planner->build, options->files);
     if (fclose(out))
         return opc_no_memory();
-    OPC_TRY(
-        opc_program_set_build(program, planner->build, stage->standard, options->build_options));
+    OPC_TRY(opc_program_set_build(plan, program, planner->build, stage->standard,
+                                  options->build_options));
     allow_pieces(planner, program);
     return store_table(planner);
 }

@@ -152,6 +152,19 @@ START_TEST(what_a_device_lacks_is_a_skip_with_a_reason)
 }
 END_TEST
 
+START_TEST(a_relaxed_build_is_of_an_opencl_c_that_limits_its_errors)
+{
+    opc_limits limits = roomy;
+    ck_assert_ptr_nonnull(strstr(plan_of(BLOCKED, "direct", OPC_FAST_MATH, &limits)->skip, "2.0"));
+    limits.capabilities |= _i ? OPC_HAS_C_3_0 : OPC_HAS_C_2_0;
+    const opc_plan *plan = plan_of(BLOCKED, "direct", OPC_FAST_MATH, &limits);
+    ck_assert_str_eq(plan->skip, "");
+    ck_assert_ptr_nonnull(strstr(plan->program->options, _i ? "-cl-std=CL3.0" : "-cl-std=CL2.0"));
+    plan = plan_of(BLOCKED, "direct", OPC_SPECIALISED, &limits);
+    ck_assert_ptr_null(strstr(plan->program->options, "-cl-std"));
+}
+END_TEST
+
 START_TEST(sub_groups_come_from_the_best_source)
 {
     opc_limits limits = roomy;
@@ -220,6 +233,7 @@ OPC_TESTS(plan)
     tcase_add_test(tests, a_costly_generic_chain_runs_in_converts_program);
     tcase_add_test(tests, indices_are_wide_only_where_they_must_be);
     tcase_add_test(tests, what_a_device_lacks_is_a_skip_with_a_reason);
+    tcase_add_loop_test(tests, a_relaxed_build_is_of_an_opencl_c_that_limits_its_errors, 0, 2);
     tcase_add_test(tests, sub_groups_come_from_the_best_source);
     tcase_add_test(tests, large_specialised_vectors_are_16_bytes_and_aligned_where_that_is_true);
 }

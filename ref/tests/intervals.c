@@ -243,19 +243,21 @@ static const struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in re
     const char *line;
     uint32_t input;
     opc_model model;
-    bool open;
+    int open; /* elements */
 } openings[] = {
-    {"convert src=1 dst_type=s8", 0x7fc00000, {0}, true},
-    {"convert src=1 dst_type=s8 post=relu", 0x7fc00000, {0}, false},
-    {"convert src=1 post=relu", 0x7f800001, {0}, true},
-    {"convert src=1 post=abs,relu", 0x7f800001, {0}, true},
-    {"convert src=1 post=exp", 0x7f800001, {0}, false},
-    {"convert src=1 post=sqrt", 0x80000001, {0}, false},
-    {"convert src=1 post=sqrt,abs", 0x80000001, {.flushes = true}, true},
-    {"convert src=1 post=square", 0x7f000000, {0}, false},
-    {"convert src=1 post=square", 0x7f000000, {.finite_only = true}, true},
-    {"convert src=1 dst_type=s8 post=sqrt overflow=wrap", 0x5d000001, {0}, true},
-    {"resample src=1x1x1 dst=1x1x2 mode=linear", 0x7f800000, {0}, false},
+    {"convert src=1 dst_type=s8", 0x7fc00000, {0}, 1},
+    {"convert src=1 dst_type=s8 post=relu", 0x7fc00000, {0}, 0},
+    {"convert src=1 post=relu", 0x7f800001, {0}, 1},
+    {"convert src=1 post=abs,relu", 0x7f800001, {0}, 1},
+    {"convert src=1 post=exp", 0x7f800001, {0}, 0},
+    {"convert src=1 post=sqrt", 0x80000001, {0}, 0},
+    {"convert src=1 post=sqrt,abs", 0x80000001, {.flushes = true}, 1},
+    {"convert src=1 post=square", 0x7f000000, {0}, 0},
+    {"convert src=1 post=square", 0x7f000000, {.finite_only = true}, 1},
+    {"convert src=1 dst_type=s8 post=sqrt overflow=wrap", 0x5d000001, {0}, 1},
+    {"resample src=1x1x1 dst=1x1x2 mode=linear", 0x7f800000, {0}, 0},
+    {"resample src=1x1x2 dst=1x1x2 mode=linear", 0x7f800000, {0}, 0},
+    {"resample src=1x1x2 dst=1x1x2 mode=linear", 0x7f800000, {.f32_coordinates = true}, 2},
 };
 
 START_TEST(what_is_open)

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { PROFILE = 0x400, RULES, DEVICE, OUT, BASELINE, TAP };
+enum { PROFILE = 0x400, RULES, DEVICE, OUT, OVERWRITE, BASELINE, TAP };
 
 typedef struct {
     const char *name;
@@ -63,6 +63,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case PROFILE: r->judging.profile = parse_profile(arg, state); break;
     case RULES: r->judging.rules = opc_option_count(state, "--rules", arg, OPC_RULES); break;
     case OUT: r->reports.out = arg; break;
+    case OVERWRITE: r->reports.overwrite = true; break;
     case BASELINE: r->reports.baseline = arg; break;
     case TAP: r->reports.tap = true; break;
     case DEVICE:
@@ -94,6 +95,7 @@ static const struct argp_option verify_options[] = {DEVICE_OPTION, {0}};
 
 static const struct argp_option compare_options[] = {
     {"out", OUT, "DIR", 0, "Write results.jsonl, junit.xml and report.html into a new folder", 0},
+    {"overwrite", OVERWRITE, NULL, 0, "Let --out replace an earlier results folder", 0},
     {"baseline", BASELINE, "FILE|DIR", 0, "Fail only on changes from these results", 0},
     {"tap", TAP, NULL, 0, "Print the Test Anything Protocol", 0},
     {0},

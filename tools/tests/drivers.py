@@ -102,6 +102,14 @@ class Drivers(ProgramTest):
         args = ["--icd", POCL, "--variant", "direct", "--build-options", "-no-such-option"]
         self.assertIn("CL_INVALID_BUILD_OPTIONS", self.opcert("run", CASE, *args, status=1).stdout)
 
+    def test_options_that_relax_maths_are_judged_by_the_relaxed_limits(self):
+        run = "run", "convert src=99 post=sin", "--icd", LAYER, "--variant", "direct"
+        relaxed = "--build-options=-cl-fast-relaxed-math"
+        for error, options, status in (1e-4, [relaxed], 0), (1e-4, [], 1), (1e-2, [relaxed], 1):
+            text = f"#undef sin\n#define sin(x) (_cl_sin(x) + {error}f)\n"
+            env = {"OPCERT_FAULT": "prelude", "OPCERT_FAULT_TEXT": text}
+            self.opcert(*run, *options, env=env, status=status)
+
     def test_the_results_show_a_replaced_kernel(self):
         text = (SRCDIR / "ocl/ops/broadcast/broadcast_direct.cl").read_bytes() + b"// mine\n"
         (self.dir / "mine").mkdir()

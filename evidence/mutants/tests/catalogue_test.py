@@ -33,6 +33,11 @@ class CatalogueTest(unittest.TestCase):
         }
         self.assertEqual(kernels - mutated, set())
 
+    def test_a_small_device_is_spared_only_the_faults_beyond_it(self):
+        mutant = catalogue.Mutant("large", "kernel", {"group": "64"})
+        beyond = [mutant.is_beyond(s) for s in ("", "flush", "kernel_group=64", "group=4")]
+        self.assertEqual(beyond, [False, False, False, True])
+
     def test_targets(self):
         for levels, met in (
             ({"smoke": 9, "standard": 1}, True),
