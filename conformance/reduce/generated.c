@@ -81,7 +81,7 @@ static void confirm(opc_reduction *r, const opc_failing *original)
     r->hurries = false;
     r->setup.timeout = fmin(r->failure->setup->timeout, fmax(FIRST_TIME_OUT, 3 * r->setup.timeout));
     opc_runner_stop(&r->runner);
-    json_object_clear(r->runner.past->programs); /* or a failed build is not tried again */
+    opc_history_release(r->runner.history); /* or a failed build is not tried again */
     if (opc_reduction_try(r, &least) == OPC_TAKE)
         return;
     opc_reduction_note(r, "The reduced kernel did not fail in a new process, so it was not kept.");

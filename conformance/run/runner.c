@@ -127,6 +127,7 @@ static opc_status start_worker(opc_runner *runner)
                               runner->setup));
     runner->loaded = device;
     runner->served = 0;
+    runner->unoptimised = false;
     enter(runner, OPC_STARTING);
     return OPC_OK;
 }
@@ -258,16 +259,33 @@ static void fail_worker(opc_runner *runner, opc_outcome status, const char *caus
                        : opc_reply_without_output(runner->request, status, cause, reason));
 }
 
+/*
+ * One build with -cl-opt-disable changes how NVIDIA's driver optimises all later ones of its
+ * process. Those would not be what users get, and their faults would not repeat.
+ */
+static void take_program(opc_runner *runner, const json_t *message)
+{
+    bool unoptimised = json_is_true(json_object_get(message, "unoptimised"));
+    if (runner->unoptimised && !unoptimised && runner->served > 1) {
+        opc_process_stop(&runner->process);
+        if (start_worker(runner) != OPC_OK)
+            fail_worker(runner, OPC_ERROR, "no device", opc_error());
+        return;
+    }
+    runner->unoptimised |= unoptimised;
+    replace(&runner->program, json_incref(json_object_get(message, "program")));
+    answer_program(runner);
+}
+
 static void take_message(opc_runner *runner, json_t *message)
 {
     opc_check check;
-    const char *program = opc_member(message, "program"), *error = opc_member(message, "error");
+    const char *error = opc_member(message, "error");
     if (json_object_get(message, "ready")) {
         runner->past->failed_starts = 0;
         send_request(runner);
-    } else if (program) {
-        replace(&runner->program, json_string(program));
-        answer_program(runner);
+    } else if (opc_member(message, "program")) {
+        take_program(runner, message);
     } else if (json_object_get(message, "memory")) {
         runner->memory_wanted = json_number_value(json_object_get(message, "memory"));
         answer_memory(runner);

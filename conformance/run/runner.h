@@ -23,6 +23,7 @@ typedef struct {
     const opc_device *loaded; /* what the process serves */
     int64_t served;
     char specialised[sizeof((opc_case *)0)->id]; /* the case of the last specialised check */
+    bool unoptimised;                            /* it has built with -cl-opt-disable */
     opc_phase phase;
     double size; /* of the case, in time-outs */
     double deadline, build_start;

@@ -75,7 +75,8 @@ static opc_run_status build(opc_worker *w, const opc_program *program)
     opc_sha256_hex(program->source, program->length, key, 16);
     opc_sha256_hex(program->options, strlen(program->options), key + 16, 16);
     key[0] = (char)('0' + program->form);
-    opc_channel_send(&w->channel, json_pack("{ss}", "program", key));
+    bool unoptimised = strstr(program->options, "-cl-opt-disable");
+    opc_channel_send(&w->channel, json_pack("{sssb}", "program", key, "unoptimised", unoptimised));
     json_t *answer = opc_channel_receive(&w->channel);
     bool allowed = json_is_true(json_object_get(answer, "build"));
     json_decref(answer);

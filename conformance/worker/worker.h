@@ -16,7 +16,7 @@
  *            and for the reducer "trim" (opc_trim_programs), or "standalone", a text to run instead
  *            and for a user's kernel "launch" (conformance/plan/user_launch.h)
  *            or {"copy": bytes}, to time copies: "seconds" is then for each byte
- *   worker   {"program": key}, before it builds one, and waits for {"build": true or false};
+ *   worker   {"program": key, "unoptimised"}, before it builds one, and waits for {"build"};
  *            {"built"} when it has;
  *            {"memory": bytes}, before a large plan takes them on the device, and waits for {}
  *   reply    {"check"}, as in results.jsonl

@@ -39,6 +39,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/sub_group_size_of_one.cl \
 	ocl/corpus/switch_around_barrier.cl \
 	ocl/corpus/tanh_of_infinity.cl \
+	ocl/corpus/unaligned_vload_half8.cl \
 	ocl/corpus/unaligned_vstore_half8.cl \
 	ocl/corpus/unequal_loop_before_barrier.cl \
 	ocl/corpus/vector_sin_beside_large.cl \

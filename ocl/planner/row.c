@@ -2,7 +2,7 @@
 
 #include "ocl/planner/team.h"
 
-enum { WIDTH = 4, USUAL_TURNS = 4, MOST_KEPT = 8 };
+enum { WIDTH = 4, USUAL_TURNS = 4, MOST_KEPT = 16 };
 
 const opc_tile opc_row_tiles[] = {{OPC_TILE_TAPS, WIDTH}, {OPC_TILE_TAPS, 64 * WIDTH}, {0}};
 

@@ -52,9 +52,11 @@ static int choose_width(const opc_case *c, opc_build build)
     return widths[c->seed % OPC_COUNT(widths)];
 }
 
+/* One vector of wide windows has enough loads in flight already. */
 static int choose_repeat(const opc_case *c, opc_build build)
 {
-    return is_for_speed(c, build) ? 4 : 1;
+    bool wide = opc_case_work(c) > 8 * (double)opc_elements(&c->dst.shape);
+    return is_for_speed(c, build) && !wide ? 4 : 1;
 }
 
 const opc_parameter opc_vector_parameters[] = {

@@ -7,6 +7,7 @@ import subprocess
 import time
 import unittest
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from harness import LAYER, OPCERT, ProgramTest
@@ -89,6 +90,17 @@ class Survival(ProgramTest):
         workers = [line.split()[0] for line in log.read_text().splitlines()]
         self.assertEqual(len(workers), 2)  # direct and vector
         self.assertNotEqual(*workers)
+
+    def test_a_worker_that_has_built_unoptimised_builds_nothing_optimised(self):
+        log = self.dir / "builds"
+        args = ["run", "--level", "standard", "--op", "broadcast", "--variant", "direct"]
+        args += ["--exclude", "/(generic|binary|spirv|relaxed)@"]
+        self.opcert(*args, "--icd", LAYER, "--jobs", 1, env={"OPCERT_FAULT_LOG": str(log)})
+        builds = log.read_text().splitlines()
+        after = [pair for pair in pairwise(builds) if "-cl-opt-disable" in pair[0]]
+        self.assertTrue(after)
+        for unoptimised, following in after:
+            self.assertNotEqual(unoptimised.split()[0], following.split()[0])
 
     def test_a_wrong_answer_that_repeats_is_a_failure(self):
         self.opcert(*RUN, env=self.fault("lost_launch"), status=1)
