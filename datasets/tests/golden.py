@@ -300,6 +300,8 @@ class Comparing(GoldenTest):
         expected = self.write(CONV, COPY)["expected"]
         self.compare(expected, "--op", "conv")
         self.assertIn("missing output", self.compare(expected, "--out", "results", status=1))
+        self.compare(expected, "--out", "results", status=2)
+        self.compare(expected, "--out", "results", "--overwrite", status=1)
         self.assertEqual([check["status"] for check in self.results("results")], ["pass", "fail"])
         self.assertTrue((self.dir / "results/report.html").exists())
         self.assertIn("not ok", self.compare(expected, "--tap", status=1))
