@@ -1,8 +1,12 @@
 libsuite_a_SOURCES += conformance/plan/standalone_corpus.c
 EMBEDDED_FILES += \
 	ocl/corpus/atomic_loop_of_one_item.cl \
+	ocl/corpus/atomic_sum_after_unequal_loop.cl \
+	ocl/corpus/barrier_in_nested_loops.cl \
+	ocl/corpus/barrier_two_calls_deep.cl \
 	ocl/corpus/barrier_under_condition_in_loop.cl \
 	ocl/corpus/block_read4.cl \
+	ocl/corpus/broadcast_into_unequal_loop.cl \
 	ocl/corpus/bytes_of_struct.cl \
 	ocl/corpus/dead_barrier_in_loop.cl \
 	ocl/corpus/early_return_and_dead_barrier.cl \
@@ -34,6 +38,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/sign_of_minus_zero.cl \
 	ocl/corpus/struct_by_value.cl \
 	ocl/corpus/struct_copy.cl \
+	ocl/corpus/sub_group_function_in_empty_loop.cl \
 	ocl/corpus/sub_group_id_in_helper.cl \
 	ocl/corpus/sub_group_id_unoptimised.cl \
 	ocl/corpus/sub_group_size_of_one.cl \
