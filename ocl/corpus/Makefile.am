@@ -6,6 +6,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/barrier_two_calls_deep.cl \
 	ocl/corpus/barrier_under_condition_in_loop.cl \
 	ocl/corpus/block_read4.cl \
+	ocl/corpus/branch_before_barrier_in_loop.cl \
 	ocl/corpus/broadcast_into_unequal_loop.cl \
 	ocl/corpus/bytes_of_struct.cl \
 	ocl/corpus/dead_barrier_in_loop.cl \
