@@ -7,15 +7,17 @@ EMBEDDED_FILES += \
 	ocl/corpus/barrier_under_condition_in_loop.cl \
 	ocl/corpus/block_read4.cl \
 	ocl/corpus/branch_before_barrier_in_loop.cl \
-	ocl/corpus/broadcast_into_unequal_loop.cl \
+	ocl/corpus/broadcast_beside_loop.cl \
 	ocl/corpus/bytes_of_struct.cl \
 	ocl/corpus/dead_barrier_in_loop.cl \
+	ocl/corpus/early_return_and_barrier_in_helper.cl \
 	ocl/corpus/early_return_and_dead_barrier.cl \
 	ocl/corpus/group_sum_after_dead_barrier.cl \
 	ocl/corpus/half_round_trip.cl \
 	ocl/corpus/image_border_alpha.cl \
 	ocl/corpus/image_in_helper.cl \
 	ocl/corpus/large_private_array.cl \
+	ocl/corpus/load_after_barrier_in_helper.cl \
 	ocl/corpus/load_kept_across_barrier.cl \
 	ocl/corpus/local_in_helper.cl \
 	ocl/corpus/long_loop.cl \
@@ -37,6 +39,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/saturated_nan_unsigned.cl \
 	ocl/corpus/short_middle_sub_group.cl \
 	ocl/corpus/sign_of_minus_zero.cl \
+	ocl/corpus/store_after_barrier.cl \
 	ocl/corpus/struct_by_value.cl \
 	ocl/corpus/struct_copy.cl \
 	ocl/corpus/sub_group_function_in_empty_loop.cl \
