@@ -91,6 +91,10 @@ static const char *const hard_cases[] = {
     "resample_bwd src=1x2x5000 dst=1x2x2 accumulate=f16 fill=exact",
     "resample_bwd src=1x2x700 dst=1x2x3 mode=linear",
     "resample_bwd src=1x2x5000 dst=1x2x2 mode=linear fill=same_sign",
+    "softmax src=2x3x2x12 scale=-0.7 fill=edges seed=1619475617",
+    "softmax src=3x3x2x7 axis=0 scale=2.5 fill=edges seed=485811364",
+    "reduction src=2000x2 axes=1 mode=mean type=u8 dst_type=f32 fill=edges",
+    "pool src=1x1x4000 mode=mean kernel=2 stride=2 type=u8 dst_type=f32 fill=edges",
 };
 
 START_TEST(legal_devices_pass_hard_cases)

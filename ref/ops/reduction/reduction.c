@@ -90,13 +90,14 @@ opc_element opc_reduction_sum(const opc_job *job, const opc_row_terms *row)
     double partial = isfinite(row->result) ? (row->size + net) / 2 : row->size;
     double error = opc_gamma_of(roundings, sums.unit) * partial;
     double underflow = 2 * (row->terms + scaling) * sums.underflow;
-    if (opc_format_holds(&sums, ((const opc_grid *)job->state)->quantum, row->size)) {
+    const opc_grid *grid = job->state;
+    if (row->terms > 0 && opc_format_holds(&sums, grid->quantum, row->size)) {
         double prescaled = opc_adding_error(&sums, row->terms + 2 * scaling, true) * row->size;
         error = mean ? fmin(error, prescaled + opc_gamma_of(scaling, sums.unit) * net) : 0;
         underflow = mean ? fmin(underflow, prescaled / count + 2 * sums.underflow) : 0;
     }
     opc_element e = opc_exactly(row->result / count);
-    double reach = row->terms > 0 ? error / count + underflow : 0;
+    double reach = error / count + underflow;
     e.range = (opc_range){e.value - reach, e.value + reach};
     return partial + error < sums.max ? e : (opc_element){e.value, OPC_OPEN};
 }

@@ -36,7 +36,7 @@ opc_status opc_softmax_row(const opc_job *job, const int64_t *first, opc_element
             overlap = fmax(overlap, fmin(fabs(scaled), fabs(mask)));
     }
     opc_weights weights = opc_weigh(score, n, weight);
-    opc_softmax_bound bound = opc_softmax_bound_of(job, &weights, overlap);
+    opc_softmax_bound bound = opc_softmax_bound_of(job, &weights, score, overlap);
     for (int64_t i = 0; i < n; i++) {
         double shifted = score[i] - weights.max;
         row[i] = output(p, &bound, -shifted, opc_apply1(OPC_EXP, shifted, false));

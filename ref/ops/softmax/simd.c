@@ -78,7 +78,7 @@ static void run_row(const void *context, int64_t row, double *room, opc_epilogue
     double *score = room, *weight = room + opc_row_room(n);
     double overlap = read_scores(job->c, r, row, score, weight);
     opc_weights weights = opc_weigh_vectors(score, n, weight);
-    opc_softmax_bound bound = opc_softmax_bound_of(job, &weights, overlap);
+    opc_softmax_bound bound = opc_softmax_bound_of(job, &weights, score, overlap);
     for (int64_t i = 0; i < n; i += BLOCK) {
         int count = (int)opc_min(BLOCK, n - i);
         write_outputs(epilogue, opc_row_place(epilogue, first + i * step, step, count), count,

@@ -33,7 +33,7 @@ typedef struct {
  * product may overflow and so make it a NaN.
  */
 opc_softmax_bound opc_softmax_bound_of(const opc_job *job, const opc_weights *weights,
-                                       double overlap);
+                                       const double *score, double overlap);
 
 opc_status opc_softmax_row(const opc_job *job, const int64_t *first, opc_element *row);
 
