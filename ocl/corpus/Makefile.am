@@ -2,17 +2,21 @@ libsuite_a_SOURCES += conformance/plan/standalone_corpus.c
 EMBEDDED_FILES += \
 	ocl/corpus/atomic_loop_of_one_item.cl \
 	ocl/corpus/atomic_sum_after_unequal_loop.cl \
+	ocl/corpus/barrier_after_empty_loop.cl \
 	ocl/corpus/barrier_in_nested_loops.cl \
 	ocl/corpus/barrier_two_calls_deep.cl \
 	ocl/corpus/barrier_under_condition_in_loop.cl \
 	ocl/corpus/block_read4.cl \
+	ocl/corpus/branch_after_conditional_barrier.cl \
 	ocl/corpus/branch_before_barrier_in_loop.cl \
 	ocl/corpus/broadcast_beside_loop.cl \
 	ocl/corpus/bytes_of_struct.cl \
 	ocl/corpus/dead_barrier_in_loop.cl \
+	ocl/corpus/dead_return_before_scan.cl \
 	ocl/corpus/early_return_and_barrier_in_helper.cl \
 	ocl/corpus/early_return_and_dead_barrier.cl \
 	ocl/corpus/group_sum_after_dead_barrier.cl \
+	ocl/corpus/guard_between_barriers.cl \
 	ocl/corpus/half_round_trip.cl \
 	ocl/corpus/image_border_alpha.cl \
 	ocl/corpus/image_in_helper.cl \
