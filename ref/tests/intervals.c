@@ -95,6 +95,9 @@ static const char *const hard_cases[] = {
     "softmax src=3x3x2x7 axis=0 scale=2.5 fill=edges seed=485811364",
     "reduction src=2000x2 axes=1 mode=mean type=u8 dst_type=f32 fill=edges",
     "pool src=1x1x4000 mode=mean kernel=2 stride=2 type=u8 dst_type=f32 fill=edges",
+    "pool src=1x200x2x4x14 mode=mean kernel=2 accumulate=f16 fill=exact",
+    "softmax src=2000x3 log=1 fill=edges",
+    "softmax src=500x4 scale=100 mask=500x1 log=1 fill=edges",
 };
 
 START_TEST(legal_devices_pass_hard_cases)

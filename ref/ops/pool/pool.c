@@ -64,8 +64,9 @@ static opc_status check_geometry(opc_case *c, opc_pool_params *p)
     return OPC_OK;
 }
 
-/* Up to so many f32 terms, a lost one is far outside the bound of their sum. */
+/* Up to so many terms in f32 or in f16, a lost one is far outside the bound of their sum. */
 #define SHORT_WINDOW 1024
+#define SHORT_HALF_WINDOW 11
 
 static opc_status check(opc_case *c)
 {
@@ -112,7 +113,7 @@ static void bound_mean(const opc_job *job, opc_pool_bound *bound)
     bound->scaling = opc_gamma_of(scaling, format.unit);
     bound->mean = opc_sum_bound_of(&format, terms + scaling, 0);
     bound->mean.gamma = opc_gamma_of(terms, format.unit) * (1 + bound->scaling);
-    if (terms * terms * format.unit <= SHORT_WINDOW * SHORT_WINDOW * 0x1p-24)
+    if (terms <= (job->c->accumulate ? SHORT_HALF_WINDOW : SHORT_WINDOW))
         return;
     opc_grid grid = opc_grid_of(src, job->input[0]);
     bound->exact_sum = opc_format_holds(&format, grid.quantum, terms * grid.largest);

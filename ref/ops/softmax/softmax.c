@@ -70,20 +70,30 @@ static opc_status prepare(opc_job *job)
     return OPC_OK;
 }
 
-/*
- * A kernel may fuse scale * src - maximum, which leaves what the maximum's own product lost. In an
- * online softmax any score can be the maximum for a while, and that remainder's exp can overflow.
- */
-static double fused_remainder(const opc_job *job, const opc_weights *w, const double *score)
+static double lowest_finite(const opc_job *job, const opc_weights *w, const double *score)
+{
+    double lowest = isfinite(w->min) ? w->min : INFINITY;
+    for (int64_t i = 0; !isfinite(w->min) && i < job->c->row.length; i++)
+        lowest = isfinite(score[i]) ? fmin(lowest, score[i]) : lowest;
+    return lowest;
+}
+
+/* What a hugely negative score adds to the worst error of any. */
+static double error_of_lowest(const opc_job *job, const opc_weights *w, const double *score)
 {
     const opc_softmax_params *p = opc_softmax_of(job->c);
+    /* Rounding toward zero, it or its depth stops at the largest float. */
+    if (p->log && job->model.truncates && fmax(w->max, 0) - lowest_finite(job, w, score) > FLT_MAX)
+        return INFINITY;
+    /*
+     * A kernel may fuse scale * src - maximum, which leaves what the maximum's own product lost. In
+     * an online softmax any score can be the maximum for a while, and that remainder's exp can
+     * overflow.
+     */
     int exponent;
     if (w->min > -0x1p20 || p->mask.rank || fabs(frexp(p->scale, &exponent)) == 0.5)
         return 0;
-    double lowest = 0;
-    for (int64_t i = 0; i < job->c->row.length; i++)
-        lowest = isfinite(score[i]) ? fmin(lowest, score[i]) : lowest;
-    return opc_gamma(1, &job->model) * -lowest;
+    return opc_gamma(1, &job->model) * fmax(-lowest_finite(job, w, score), 0);
 }
 
 /* A score is off by a few roundings of |scale * src| + |mask|, unless it is just src. */
@@ -104,7 +114,7 @@ opc_softmax_bound opc_softmax_bound_of(const opc_job *job, const opc_weights *w,
     const opc_softmax_params *p = opc_softmax_of(job->c);
     const opc_model *model = &job->model;
     opc_scores scores = scores_of(job, w, overlap);
-    scores.worst_error += fused_remainder(job, w, score);
+    scores.worst_error += error_of_lowest(job, w, score);
     opc_weight_errors e = opc_weight_errors_of(job, w, &scores);
     double logarithm = opc_apply1(OPC_LOG, w->sum, false), fixed = e.own + e.sum + e.division;
     double of_logarithm = opc_relative_error(OPC_LOG, model) + opc_gamma(2, model);
