@@ -254,7 +254,7 @@ static bool has_large_tiles(const opc_case *c)
 static void list_large_tiles(opc_draft *d)
 {
     opc_emit(d, "src=129x3001 weights=3001x131 bias=1 fill=exact");
-    opc_emit(d, "src=1985x17 weights=1921x17 transpose=weights type=f16 dst_type=f32 fill=exact");
+    opc_emit(d, "src=2497x17 weights=1921x17 transpose=weights type=f16 dst_type=f32 fill=exact");
 }
 
 static bool has_many_blocks(const opc_case *c)

@@ -16,7 +16,7 @@ static int choose_tile(const opc_case *c, opc_build build)
         return build == OPC_GENERIC ? 32 : 32 << c->seed % 3;
     if (opc_min(s.rows, s.columns) <= 32)
         return 32;
-    return count_tiles(s, 128) >= 4 * COMPUTE_UNITS ? 128 : 64;
+    return count_tiles(s, 128) >= 5 * COMPUTE_UNITS ? 128 : 64;
 }
 
 /* `tile` is the tile's width. The larger two are the fastest on an H200. */

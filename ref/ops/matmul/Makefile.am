@@ -20,7 +20,7 @@ simulated_sources += ref/ops/matmul/tests/device.c
 ref_tests_ref_check_SOURCES += ref/ops/matmul/tests/matmul.c
 
 if HAVE_OPENCL
-PROGRAM_TESTS += ocl/ops/matmul/tests/small_groups.py
+PROGRAM_TESTS += ocl/ops/matmul/tests/tiles.py
 endif
 
 # These need CLBlast, and the Python package gguf.
