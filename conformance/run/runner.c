@@ -261,7 +261,8 @@ static void fail_worker(opc_runner *runner, opc_outcome status, const char *caus
 
 /*
  * One build with -cl-opt-disable changes how NVIDIA's driver optimises all later ones of its
- * process. Those would not be what users get, and their faults would not repeat.
+ * process. Those would not be what users get, and their faults would not repeat. A worker on
+ * its first request is kept, or a check that builds both kinds would replace it for ever.
  */
 static void take_program(opc_runner *runner, const json_t *message)
 {

@@ -72,8 +72,10 @@ static opc_status prepare(opc_job *job)
 
 static double lowest_finite(const opc_job *job, const opc_weights *w, const double *score)
 {
-    double lowest = isfinite(w->min) ? w->min : INFINITY;
-    for (int64_t i = 0; !isfinite(w->min) && i < job->c->row.length; i++)
+    if (isfinite(w->min))
+        return w->min;
+    double lowest = INFINITY;
+    for (int64_t i = 0; i < job->c->row.length; i++)
         lowest = isfinite(score[i]) ? fmin(lowest, score[i]) : lowest;
     return lowest;
 }
