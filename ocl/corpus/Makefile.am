@@ -3,6 +3,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/atomic_loop_of_one_item.cl \
 	ocl/corpus/atomic_sum_after_unequal_loop.cl \
 	ocl/corpus/barrier_after_empty_loop.cl \
+	ocl/corpus/barrier_in_loop_not_entered.cl \
 	ocl/corpus/barrier_in_nested_loops.cl \
 	ocl/corpus/barrier_two_calls_deep.cl \
 	ocl/corpus/barrier_under_condition_in_loop.cl \
@@ -16,6 +17,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/early_return_and_barrier_in_helper.cl \
 	ocl/corpus/early_return_and_dead_barrier.cl \
 	ocl/corpus/group_sum_after_dead_barrier.cl \
+	ocl/corpus/guard_after_skipped_barrier.cl \
 	ocl/corpus/guard_between_barriers.cl \
 	ocl/corpus/half_round_trip.cl \
 	ocl/corpus/image_border_alpha.cl \
@@ -25,6 +27,7 @@ EMBEDDED_FILES += \
 	ocl/corpus/load_kept_across_barrier.cl \
 	ocl/corpus/local_in_helper.cl \
 	ocl/corpus/long_loop.cl \
+	ocl/corpus/loop_after_uniform_return.cl \
 	ocl/corpus/loops_of_one_item.cl \
 	ocl/corpus/mad_sat_long.cl \
 	ocl/corpus/mad_sat_negative_int.cl \

@@ -8,7 +8,17 @@ from harness import LAYER, SRCDIR, ProgramTest
 
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 RULES = SRCDIR / "conformance/known-faults.txt"
-KERNEL = "--variant", "vector", "--build", "generic", "--jobs", "1", "--reduce-seconds", "0"
+QUICK = "--build", "generic", "--jobs", "1", "--reduce-seconds", "0"
+KERNEL = "--variant", "vector", *QUICK
+GENERATED = "--baseline", RULES, *QUICK
+SKIPPED_BARRIERS = [
+    ("norm src=2x2 mode=layer", "generated sum=butterfly lanes=12 early_exit seed=265997"),
+    ("norm src=1x2x5 mode=group", "generated sum=gather lanes=24 walk=chunk seed=938116"),
+    (
+        "reduction src=2x1 axes=1 mode=sum fill=exact",
+        "generated axis=1 vector=3 algebra=extremes across_barrier order=halving seed=236417",
+    ),
+]
 
 # Each leaves the arguments of the real fault to the real function.
 PLANTED = """
@@ -47,6 +57,21 @@ class PoCL(ProgramTest):
         self.opcert(*run, case("cos"), env=env)
         for post in "tanh", "sin":
             self.assertIn("wrong value", self.opcert(*run, case(post), env=env, status=1).stdout)
+
+    def test_the_barrier_rules_cover_kernels_whose_barriers_may_be_skipped(self):
+        for line, kernel in SKIPPED_BARRIERS:
+            self.opcert("run", line, "--kernel-line", kernel, *GENERATED, "--icd", POCL)
+
+    def test_the_barrier_rules_do_not_cover_other_kernels(self):
+        for fault, kernel in [
+            ("crash", "generated walk=stride early_exit"),
+            ("dropped_group", "generated cancel=product across_barrier"),
+        ]:
+            done = self.opcert(
+                "run", "convert src=64 fill=exact", "--kernel-line", kernel, *GENERATED,
+                "--icd", LAYER, env={"OPCERT_FAULT": fault}, status=1,
+            )  # fmt: skip
+            self.assertIn("1 change from the baseline", done.stdout)
 
 
 if __name__ == "__main__":
