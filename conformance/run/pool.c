@@ -1,12 +1,14 @@
 /*
  * Each job walks a stretch of the selection for one OpenCL device, or for all host devices, which
  * share a scalar reference. A job that runs out takes over half of the longest stretch. So workers
- * seldom change drivers, and start far apart, on different programs.
+ * seldom change drivers, and start far apart, on different programs. Unoptimised builds are put
+ * off to the end, since any other build after one takes a new worker.
  */
 #include "conformance/run/pool.h"
 
 #include <stdlib.h>
 
+#include "conformance/report/map.h"
 #include "conformance/worker/worker.h"
 
 /* After a larger case a worker is replaced, which gives its memory back. */
@@ -15,6 +17,7 @@
 typedef struct {
     int device; /* the first of the host devices stands for them all */
     int64_t offset, end;
+    bool put_off; /* it is one case, of which only the unoptimised builds are left */
 } stretch;
 
 typedef struct {
@@ -32,6 +35,8 @@ typedef struct {
     job *jobs;
     int unstarted, groups; /* devices from `unstarted` up to `groups` have no job yet */
     double memory;
+    stretch *later;
+    size_t laters;
 } schedule;
 
 static int64_t left_of(const stretch *s)
@@ -42,7 +47,7 @@ static int64_t left_of(const stretch *s)
 static void find_stretch(schedule *s, stretch *mine)
 {
     if (s->unstarted < s->groups) {
-        *mine = (stretch){s->unstarted++, 0, s->selection->bytes};
+        *mine = (stretch){s->unstarted++, 0, s->selection->bytes, false};
         return;
     }
     stretch *longest = mine;
@@ -55,9 +60,13 @@ static void find_stretch(schedule *s, stretch *mine)
             longest = other;
         }
     }
+    if (!most && s->laters) {
+        *mine = s->later[--s->laters];
+        return;
+    }
     int64_t middle = opc_selection_align(s->selection, longest->offset + left_of(longest) / 2);
     stretch taken = {longest->device, middle < longest->end ? middle : longest->offset,
-                     longest->end};
+                     longest->end, false};
     longest->end = taken.offset;
     *mine = taken;
 }
@@ -110,6 +119,31 @@ static opc_status sift_targets(schedule *s, job *j)
     return OPC_OK;
 }
 
+/* A run with a deadline might never come back to it. */
+static bool can_wait(const opc_pool *pool, const opc_target *target)
+{
+    return isinf(pool->deadline) && (target->build == OPC_UNOPTIMISED ||
+                                     (target->kernel && strcasestr(target->kernel, "opt_disable")));
+}
+
+/* Keeps the targets whose turn it is, of the case at `start`. */
+static opc_status put_off_targets(schedule *s, job *j, int64_t start)
+{
+    int all = j->targets.count;
+    j->targets.count = 0;
+    for (int i = 0; i < all; i++)
+        if (can_wait(s->pool, &j->targets.item[i]) == j->todo.put_off)
+            j->targets.item[j->targets.count++] = j->targets.item[i];
+    if (j->todo.put_off || j->targets.count == all)
+        return OPC_OK;
+    stretch *later = opc_make_room(s->later, s->laters, sizeof *later);
+    if (!later)
+        return opc_no_memory();
+    s->later = later;
+    later[s->laters++] = (stretch){j->todo.device, start, j->todo.offset, true};
+    return OPC_OK;
+}
+
 /* Leaves the job with no targets if nothing is left to do. */
 static opc_status next_case(schedule *s, job *j)
 {
@@ -120,11 +154,13 @@ static opc_status next_case(schedule *s, job *j)
             find_stretch(s, &j->todo);
         if (!left_of(&j->todo))
             break;
+        int64_t start = j->todo.offset;
         OPC_TRY(opc_selection_read(s->selection, &j->todo.offset, &j->c, &j->sample));
         int last =
             fleet->device[j->todo.device].kind == OPC_HOST ? fleet->count - 1 : j->todo.device;
         for (int i = j->todo.device; i <= last; i++)
             opc_add_targets(&j->targets, s->pool->options, &fleet->device[i], &j->c, &j->sample);
+        OPC_TRY(put_off_targets(s, j, start));
         OPC_TRY(sift_targets(s, j));
     }
     return OPC_OK;
@@ -156,6 +192,8 @@ static opc_status tend(schedule *s, job *j, opc_runner *runner)
         j->memory = opc_case_memory(&j->c);
         s->memory += j->memory;
     }
+    if (j->todo.put_off && !runner->unoptimised)
+        opc_runner_stop(runner); /* it may hold this case's other specialised program */
     return opc_runner_begin(runner, &j->c, &j->targets.item[j->next++], NULL);
 }
 
@@ -188,6 +226,7 @@ opc_status opc_pool_run(opc_pool *pool, const opc_selection *selection)
                   .groups = drivers + (pool->fleet->count > drivers)};
     opc_status status = pool->runners && s.jobs ? run_jobs(&s) : opc_no_memory();
     free(s.jobs);
+    free(s.later);
     return status;
 }
 

@@ -91,16 +91,27 @@ class Survival(ProgramTest):
         self.assertEqual(len(workers), 2)  # direct and vector
         self.assertNotEqual(*workers)
 
-    def test_a_worker_that_has_built_unoptimised_builds_nothing_optimised(self):
+    def builds(self, *args):
+        """The worker of each build in a part of `standard`, and whether it was unoptimised."""
         log = self.dir / "builds"
-        args = ["run", "--level", "standard", "--op", "broadcast", "--variant", "direct"]
-        args += ["--exclude", "/(generic|binary|spirv|relaxed)@"]
-        self.opcert(*args, "--icd", LAYER, "--jobs", 1, env={"OPCERT_FAULT_LOG": str(log)})
-        builds = log.read_text().splitlines()
-        after = [pair for pair in pairwise(builds) if "-cl-opt-disable" in pair[0]]
+        run = "run", "--level", "standard", "--icd", LAYER, "--jobs", 1
+        self.opcert(*run, *args, env={"OPCERT_FAULT_LOG": str(log)})
+        lines = log.read_text().splitlines()
+        return [(line.split()[0], "-cl-opt-disable" in line) for line in lines]
+
+    def test_a_worker_that_has_built_unoptimised_builds_nothing_optimised(self):
+        others = "/corpus:([^uv]|une|unaligned_vl|ve)"
+        builds = self.builds("--op=convert", "--variant=corpus", "--exclude", others)
+        after = [pair for pair in pairwise(builds) if pair[0][1]]
         self.assertTrue(after)
         for unoptimised, following in after:
-            self.assertNotEqual(unoptimised.split()[0], following.split()[0])
+            self.assertNotEqual(unoptimised[0], following[0])
+
+    def test_unoptimised_builds_come_last_and_share_a_worker(self):
+        builds = self.builds("--op=broadcast", "--exclude", "/(generic|binary|spirv|relaxed)@")
+        last = [build for build in builds if build[0] == builds[-1][0]]
+        self.assertGreater(len(last), 1)
+        self.assertEqual(last, [build for build in builds if build[1]])
 
     def test_a_wrong_answer_that_repeats_is_a_failure(self):
         self.opcert(*RUN, env=self.fault("lost_launch"), status=1)
