@@ -63,7 +63,7 @@ include ref/search/Makefile.am
 lib_LTLIBRARIES = libopcert.la
 libopcert_la_SOURCES =
 libopcert_la_LIBADD = ref/libref.la
-libopcert_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols $(srcdir)/ref/opcert.sym
+libopcert_la_LDFLAGS = -version-info 2:0:1 -no-undefined -export-symbols $(srcdir)/ref/opcert.sym
 EXTRA_libopcert_la_DEPENDENCIES = ref/opcert.sym
 EXTRA_DIST += ref/opcert.sym
 

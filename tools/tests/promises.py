@@ -19,6 +19,11 @@ class StoredFiles(ProgramTest):
             self.assertEqual({key: new.get(key) for key in old}, old)
         self.opcert("diff", RESULTS, "again")
 
+    def test_results_are_not_merged_with_those_of_this_release(self):
+        self.opcert("run", "convert src=1", "--device", "cpu", "--out", "new")
+        done = self.opcert("report", "new", RESULTS, "--out", "both", status=2)
+        self.assertIn('version is "1.0.0" and not', done.stderr)
+
     def test_each_kind_of_baseline_excuses_the_stored_failures(self):
         for baseline in RESULTS, RESULTS / "failures.csv", RELEASE / "known-faults.csv":
             with self.subTest(baseline):
