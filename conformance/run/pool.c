@@ -192,8 +192,6 @@ static opc_status tend(schedule *s, job *j, opc_runner *runner)
         j->memory = opc_case_memory(&j->c);
         s->memory += j->memory;
     }
-    if (j->todo.put_off && !runner->unoptimised)
-        opc_runner_stop(runner); /* it may hold this case's other specialised program */
     return opc_runner_begin(runner, &j->c, &j->targets.item[j->next++], NULL);
 }
 

@@ -78,6 +78,8 @@ static void send_request(opc_runner *runner)
 {
     runner->process.tail_length = 0;
     runner->served++;
+    if (runner->target.build != OPC_GENERIC)
+        json_object_set_new(runner->specialised, opc_member(runner->request, "id"), json_true());
     enter(runner, OPC_RUNNING);
     opc_channel_send(&runner->process.channel, json_incref(runner->request));
 }
@@ -127,6 +129,7 @@ static opc_status start_worker(opc_runner *runner)
                               runner->setup));
     runner->loaded = device;
     runner->served = 0;
+    replace(&runner->specialised, json_object());
     runner->unoptimised = false;
     enter(runner, OPC_STARTING);
     return OPC_OK;
@@ -140,7 +143,7 @@ static bool can_serve(const opc_runner *runner, const opc_case *c, const opc_tar
 {
     if (!runner->process.pid || runner->served >= CHECKS_PER_WORKER)
         return false;
-    if (target->build != OPC_GENERIC && !strcmp(runner->specialised, c->id))
+    if (target->build != OPC_GENERIC && json_object_get(runner->specialised, c->id))
         return false;
     return runner->loaded == target->device ||
            (runner->loaded->kind == OPC_HOST && target->device->kind == OPC_HOST);
@@ -164,10 +167,7 @@ opc_status opc_runner_begin(opc_runner *runner, const opc_case *c, const opc_tar
         json_object_update(runner->request, extra);
     json_decref(extra);
 
-    bool serves = can_serve(runner, c, target);
-    if (target->build != OPC_GENERIC)
-        memcpy(runner->specialised, c->id, sizeof c->id);
-    if (serves) {
+    if (can_serve(runner, c, target)) {
         send_request(runner);
         return OPC_OK;
     }
@@ -386,6 +386,7 @@ void opc_runner_stop(opc_runner *runner)
     if (runner->memory_held > 0)
         hold_memory(runner, 0);
     opc_process_stop(&runner->process);
+    json_decref(runner->specialised);
     json_decref(runner->request);
     json_decref(runner->first_failure);
     json_decref(runner->program);

@@ -22,8 +22,8 @@ typedef struct {
     opc_process process;
     const opc_device *loaded; /* what the process serves */
     int64_t served;
-    char specialised[sizeof((opc_case *)0)->id]; /* the case of the last specialised check */
-    bool unoptimised;                            /* it has built with -cl-opt-disable */
+    json_t *specialised; /* its keys are the cases that it has served a specialised check of */
+    bool unoptimised;    /* it has built with -cl-opt-disable */
     opc_phase phase;
     double size; /* of the case, in time-outs */
     double deadline, build_start;

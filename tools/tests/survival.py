@@ -113,6 +113,12 @@ class Survival(ProgramTest):
         self.assertGreater(len(last), 1)
         self.assertEqual(last, [build for build in builds if build[1]])
 
+    def test_a_build_that_was_put_off_avoids_the_worker_of_its_case(self):
+        only = "--op=broadcast", "--variant=direct", "--exclude", "/(generic|binary|spirv|relaxed)@"
+        *earlier, put_off = self.builds(*only, "--build-options=-cl-opt-disable")
+        self.assertTrue(earlier)
+        self.assertNotIn(put_off, earlier)
+
     def test_a_wrong_answer_that_repeats_is_a_failure(self):
         self.opcert(*RUN, env=self.fault("lost_launch"), status=1)
         self.assert_costs(4, "fail", "never written")
